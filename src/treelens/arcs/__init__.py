@@ -1,0 +1,1 @@
+"""From attention to a score for each arc."""

@@ -1,0 +1,12 @@
+"""Defaults that the library, the command line and the workflow share."""
+
+SELECTION_SENTENCES = 1000
+ENSEMBLE_SIZE = 4
+PRECISION = "float32"
+MAX_SENTENCE_WORDS = 1000
+
+REDUCIBILITY_LAYERS = (-4, -3, -2, -1)
+REDUCIBILITY_EXPONENT = 0.3
+PHRASE_SENTENCE_WORDS = 60
+
+EXPLORER_ATTENTION_MB = 16

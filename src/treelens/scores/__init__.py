@@ -1,0 +1,1 @@
+"""How good a tree is, and how sure we are of that."""

@@ -1,0 +1,95 @@
+"""Choosing the device, the threads and the size of a batch."""
+
+import getpass
+import logging
+import os
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import torch
+from filelock import BaseFileLock, FileLock, Timeout
+
+from treelens.errors import TreelensError
+from treelens.machine import usable_cpus
+
+log = logging.getLogger(__name__)
+
+# Larger batches fall out of a CPU's cache.
+CPU_BATCH_PIECES = 512
+_GPU_BATCH_PIECES = 32768
+_PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+_held_for_life: list[BaseFileLock] = []
+
+Result = TypeVar("Result")
+
+
+@cache
+def choose_device() -> torch.device:
+    torch.set_num_threads(min(torch.get_num_threads(), usable_cpus()))
+    if not torch.cuda.is_available():
+        return torch.device("cpu")
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
+    count = torch.cuda.device_count()
+    names = visible[:count] if visible[0] else [str(index) for index in range(count)]
+    folder = Path(tempfile.gettempdir()) / f"treelens-{getpass.getuser()}"
+    return torch.device("cuda", claim_gpu(names, folder))
+
+
+def claim_gpu(names: Sequence[str], lock_folder: Path) -> int:
+    """The first GPU that no other treelens process holds: Snakemake counts GPUs but names none."""
+    lock_folder.mkdir(exist_ok=True)
+    for index, name in enumerate(names):
+        lock = FileLock(lock_folder / f"gpu-{name.replace('/', '-')}.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            continue
+        _held_for_life.append(lock)
+        return index
+    return os.getpid() % len(names)
+
+
+def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+    if precision not in _PRECISIONS:
+        raise TreelensError(f"unknown precision {precision!r}: use {', '.join(_PRECISIONS)}")
+    if precision == "float16" and device.type == "cpu":
+        raise TreelensError("float16 needs a GPU: on a CPU use bfloat16")
+    return _PRECISIONS[precision]
+
+
+def batch_budget(device: torch.device, bytes_per_piece: int) -> int:
+    """How many pieces one batch may hold."""
+    if device.type != "cuda":
+        return CPU_BATCH_PIECES
+    free, _ = torch.cuda.mem_get_info(device)
+    return max(1, min(_GPU_BATCH_PIECES, free // 2 // bytes_per_piece))
+
+
+def run_in_batches(
+    lengths: Sequence[int], budget: int, run: Callable[[range], Result]
+) -> Iterator[tuple[range, Result]]:
+    """Run inputs, given longest first, in even batches of at most `budget` padded pieces.
+
+    When the device runs out of memory, the budget is halved and the batch is run again.
+    """
+    start = 0
+    while start < len(lengths):
+        left = len(lengths) - start
+        batches = -(-left // max(1, budget // lengths[start]))
+        batch = range(start, start + -(-left // batches))
+        try:
+            result = run(batch)
+        except torch.OutOfMemoryError:
+            if len(batch) == 1:
+                raise TreelensError(
+                    f"one input of {lengths[start]} pieces does not fit in the device's memory"
+                ) from None
+            budget = len(batch) * lengths[start] // 2
+            log.warning("out of memory: retrying with batches of %d pieces", budget)
+            torch.cuda.empty_cache()
+            continue
+        yield batch, result
+        start = batch.stop

@@ -1,0 +1,73 @@
+"""Finding a model's files, on disk or on the Hugging Face Hub."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from huggingface_hub import snapshot_download
+
+from treelens.errors import TreelensError
+from treelens.signals.identity import ModelSpec
+
+_SMALL_FILES = ["*.json", "*.txt", "*.model", "*.codes", "*.tiktoken"]
+_WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+
+
+def locate_model(spec: ModelSpec) -> tuple[Path, str | None]:
+    """The model's folder, downloaded if need be, and its commit (None for a local folder)."""
+    local = Path(spec.name).expanduser()
+    if local.is_dir():
+        if not (local / "config.json").is_file():
+            raise TreelensError(f"the folder {spec.name} holds no model: it has no config.json")
+        return local.resolve(), None
+    if spec.name.startswith((".", "/", "~")):
+        raise TreelensError(f"the model folder {spec.name} does not exist")
+    try:
+        folder = _snapshot(spec)
+    except Exception as error:  # the hub client raises its HTTP library's errors too
+        revision = f" at revision {spec.revision}" if spec.revision else ""
+        raise TreelensError(
+            f"cannot get the model {spec.name}{revision}: it is no local folder, and the Hugging "
+            f"Face Hub did not serve it ({first_line(error)}). Check the name and the network."
+        ) from error
+    return folder, folder.name
+
+
+def first_line(error: Exception) -> str:
+    return (str(error).strip().splitlines() or [type(error).__name__])[0]
+
+
+def _snapshot(spec: ModelSpec) -> Path:
+    small_files = _SMALL_FILES + (["*.py"] if spec.trust_remote_code else [])
+    # A commit never changes, so a whole cached copy needs no network: compute nodes have none.
+    pinned = re.fullmatch("[0-9a-f]{40}", spec.revision or "") is not None
+    for weights in _WEIGHTS if pinned else ():
+        with suppress(FileNotFoundError):
+            folder = _download(spec, [*small_files, weights], offline=True)
+            if _is_whole(folder, weights):
+                return folder
+    for weights in _WEIGHTS:
+        folder = _download(spec, [*small_files, weights], offline=False)
+        if _is_whole(folder, weights):
+            return folder
+    raise FileNotFoundError("it has no PyTorch weights")
+
+
+def _download(spec: ModelSpec, patterns: list[str], offline: bool) -> Path:
+    return Path(
+        snapshot_download(
+            spec.name,
+            revision=spec.revision,
+            allow_patterns=patterns,
+            ignore_patterns=["*/*"],
+            local_files_only=offline,
+        )
+    )
+
+
+def _is_whole(folder: Path, weights: str) -> bool:
+    needed = {"config.json"}
+    for index in folder.glob(f"{weights}.index.json"):
+        needed |= set(json.loads(index.read_bytes())["weight_map"].values())
+    return any(folder.glob(weights)) and all((folder / name).exists() for name in needed)

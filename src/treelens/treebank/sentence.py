@@ -1,0 +1,119 @@
+"""A sentence: its CoNLL-U comments and rows, kept whole."""
+
+import hashlib
+import unicodedata
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+from conllu.parser import parse_comment_line
+
+from treelens.errors import TreelensError
+
+COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
+ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(COLUMNS))
+
+
+def _is_word(row: str) -> bool:
+    return row[: row.index("\t")].isdigit()
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """Words are the rows with an integer ID; multi-word tokens and empty nodes ride along."""
+
+    # Tab-joined rather than split: a tenth of the memory.
+    rows: tuple[str, ...]
+    comments: tuple[str, ...] = ()
+    extra_columns: tuple[str, ...] = ()
+
+    @classmethod
+    def from_words(cls, words: Sequence[str], comments: Iterable[str] = ()) -> Self:
+        if not words:
+            raise TreelensError("a sentence needs at least one word")
+        for word in words:
+            if not isinstance(word, str) or not word or any(c in word for c in "\t\n\r"):
+                raise TreelensError(f"{word!r} is no word: give text without tabs or line ends")
+        rows = (f"{number}\t{word}" + "\t_" * 8 for number, word in enumerate(words, 1))
+        return cls(tuple(rows), tuple(comments))
+
+    def __len__(self) -> int:
+        return sum(map(_is_word, self.rows))
+
+    def column(self, index: int) -> list[str]:
+        return [row.split("\t", index + 1)[index] for row in self.rows if _is_word(row)]
+
+    @property
+    def words(self) -> list[str]:
+        return self.column(FORM)
+
+    @property
+    def upos(self) -> list[str]:
+        return [tag.upper() for tag in self.column(UPOS)]
+
+    @property
+    def labels(self) -> list[str]:
+        return self.column(DEPREL)
+
+    @property
+    def has_tree(self) -> bool:
+        return "_" not in self.column(HEAD)
+
+    @property
+    def heads(self) -> list[int]:
+        """The HEAD column: parents counted from 1, and 0 for the root."""
+        heads = self.column(HEAD)
+        if "_" in heads:
+            raise TreelensError(f"the sentence {' '.join(self.words)[:60]!r} has no heads")
+        return list(map(int, heads))
+
+    def comment(self, key: str) -> str | None:
+        """The value of the comment `# key = value`."""
+        pairs = (pair for line in self.comments for pair in parse_comment_line(line))
+        return next((value for name, value in pairs if name == key), None)
+
+    def misc(self, key: str) -> list[str | None]:
+        """Each word's value for `key` in MISC."""
+        cells = (dict(p.partition("=")[::2] for p in cell.split("|")) for cell in self.column(MISC))
+        return [cell.get(key) for cell in cells]
+
+    def with_column(self, index: int, values: Iterable[object]) -> Self:
+        rows = list(self.rows)
+        positions = [position for position, row in enumerate(rows) if _is_word(row)]
+        for position, value in zip(positions, values, strict=True):
+            cells = rows[position].split("\t")
+            cells[index] = str(value)
+            rows[position] = "\t".join(cells)
+        return replace(self, rows=tuple(rows))
+
+    def with_tree(self, heads: Iterable[int], labels: Iterable[str] | None = None) -> Self:
+        """A copy with this tree. Without labels, arcs are `dep` and the root is `root`."""
+        heads = list(heads)
+        if labels is None:
+            labels = ["dep" if head else "root" for head in heads]
+        return self.with_column(HEAD, heads).with_column(DEPREL, labels)
+
+    def with_misc(self, key: str, values: Sequence[str | None] | None) -> Self:
+        """A copy with `key` set for each word, or removed where the value is None."""
+        cells = []
+        for cell, value in zip(self.column(MISC), values or [None] * len(self), strict=True):
+            kept = [p for p in cell.split("|") if p != "_" and not p.startswith(f"{key}=")]
+            cells.append("|".join(kept if value is None else [*kept, f"{key}={value}"]) or "_")
+        return self.with_column(MISC, cells)
+
+    def with_comment(self, key: str, value: str | None) -> Self:
+        """A copy with the comment `key` set, or removed if the value is None."""
+        kept = [line for line in self.comments if not line.startswith(f"# {key} =")]
+        added = [] if value is None else [f"# {key} = {value}"]
+        return replace(self, comments=(*kept, *added))
+
+
+def normal_words(sentence: Sentence) -> tuple[str, ...]:
+    """The words in Unicode's composed form, for comparing text saved by different systems."""
+    return tuple(unicodedata.normalize("NFC", word) for word in sentence.words)
+
+
+def words_digest(sentences: Iterable[Sequence[str]]) -> str:
+    """Identifies a text, so that what was stored for it is never laid over another."""
+    text = "\n".join("\t".join(words) for words in sentences)
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,1 @@
+"""From scores to trees. `treelens.conventions` defines both."""
