@@ -3,6 +3,7 @@
 import logging
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import Any
 
@@ -66,8 +67,21 @@ class WordTokenizer:
         return sum(piece == self.unknown for pieces in words for piece in pieces)
 
     def in_vocabulary(self, words: Sequence[str]) -> bool:
-        """Whether each word, as the tokenizer normalises it, is one known piece."""
-        return all(len(pieces) == 1 and pieces[0] != self.unknown for pieces in self.encode(words))
+        """Whether each word is one vocabulary entry, lower-cased if the model is uncased."""
+        # Some entries, such as "...", are ones that the tokenizer would split at punctuation.
+        return all(
+            (len(pieces) == 1 and pieces[0] != self.unknown)
+            or (not self._space and (word.lower() if self._uncased else word) in self._vocabulary)
+            for word, pieces in zip(words, self.encode(words), strict=True)
+        )
+
+    @cached_property
+    def _vocabulary(self) -> set[str]:
+        return set(self._tokenizer.get_vocab())
+
+    @cached_property
+    def _uncased(self) -> bool:
+        return self._split(["A"]) == self._split(["a"])
 
     def _split(self, texts: list[str]) -> list[Pieces]:
         encoded = self._tokenizer(

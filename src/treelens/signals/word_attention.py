@@ -9,6 +9,9 @@ from treelens.conventions import Floats, Ints
 
 # numpy converts float16 slowly; a table of all 65,536 values is several times faster.
 HALF_VALUES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float32)
+with np.errstate(invalid="ignore"):
+    # The floor keeps negligible attention from dominating a sum of logs.
+    LOG_ATTENTION = np.log(HALF_VALUES + np.float32(0.01))
 
 
 def widen(values: Floats, table: Floats = HALF_VALUES) -> Floats:
@@ -43,14 +46,13 @@ class WordAttention:
     def __len__(self) -> int:
         return self.between.shape[1]
 
-    def two_way(self, heads: Ints | list[int] | slice = slice(None)) -> Floats:
-        """These heads' matrices, with a value for both orders of each pair.
+    def matrices(self, heads: Ints | list[int] | slice = slice(None)) -> Floats:
+        """These heads' matrices, as ensembles read them.
 
-        In a causal model only the later word attends, so its attention stands for both orders.
-        The sink's share is put back first: rescaled, an idle head would look certain.
+        In a causal model the sink's share is put back: rescaled, an idle head would look certain.
         """
-        matrices = self.between[heads]
+        between = self.between[heads]
         if not self.causal:
-            return matrices
-        kept = np.tril(widen(matrices) * (1 - widen(self.to_special[heads]))[:, :, None], -1)
-        return (kept + kept.transpose(0, 2, 1)).clip(min=0).astype(np.float16)
+            return between
+        on_words = (1 - widen(self.to_special[heads])).clip(min=0)
+        return (widen(between) * on_words[:, :, None]).astype(np.float16)

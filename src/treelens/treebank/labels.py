@@ -18,6 +18,11 @@ def universal(label: str) -> str:
     return label.partition(":")[0]
 
 
+def arc_label(label: str) -> str:
+    """The label that a parser may learn for an arc between two words."""
+    return "dep" if universal(label) in ("root", "_", "") else universal(label)
+
+
 def relation_of(label: str) -> str:
     """The paper's relation for a UD label."""
     label = _MERGED.get(universal(label), universal(label))

@@ -10,15 +10,20 @@ from treelens.treebank.sentence import Sentence, normal_words
 log = logging.getLogger(__name__)
 
 
-def choose_sentences(available: int, size: int, seed: int | None) -> list[int]:
-    """The first `size` sentences, or with a seed a random sample; all, if there are too few."""
+def choose_sentences(sentences: Sequence[Sentence], size: int, seed: int | None) -> list[int]:
+    """The first `size` sentences, or all if there are fewer.
+
+    With a seed, a random sample of those that have an arc: one-word sentences teach nothing.
+    """
+    available = len(sentences)
     if size < 1:
         raise TreelensError(f"a selection needs at least one sentence, not {size}")
     if size > available:
         log.warning("asked for %d sentences, but there are %d: using them all", size, available)
-    if seed is None or size >= available:
+    with_arcs = [number for number, sentence in enumerate(sentences) if len(sentence) > 1]
+    if seed is None or size > len(with_arcs):
         return list(range(min(size, available)))
-    return sorted(random.Random(seed).sample(range(available), size))
+    return sorted(random.Random(seed).sample(with_arcs, size))
 
 
 def warn_of_overlap(selection: Sequence[Sentence], evaluation: Sequence[Sentence]) -> int:

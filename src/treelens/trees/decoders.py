@@ -1,0 +1,17 @@
+"""The decoders, by name."""
+
+from treelens.conventions import Floats, Ints
+from treelens.errors import TreelensError
+from treelens.trees.spanning import spanning_tree
+
+DECODERS = ("mst", "projective")
+
+
+def decode(scores: Floats, decoder: str, root: int | None = None) -> Ints:
+    if decoder == "mst":
+        return spanning_tree(scores, root)
+    if decoder == "projective":
+        from treelens.trees.projective import projective_tree  # numba takes a while to load
+
+        return projective_tree(scores, root)
+    raise TreelensError(f"unknown decoder {decoder!r}: use {' or '.join(DECODERS)}")
