@@ -1,0 +1,154 @@
+# The default run reproduces both papers. Edit this file, or lay another over it with --configfile:
+# an overlay merges mappings and replaces lists. docs/workflow.md describes every key.
+
+results: results
+
+# Run only some of the languages or models below. Empty means all.
+only_languages: []
+only_models: []
+
+# A local copy of UD, used instead of downloading. TREELENS_UD_DIR does the same.
+ud_dir: null
+ud_url: https://raw.githubusercontent.com/UniversalDependencies
+
+# `name` is a Hugging Face name or a local folder. Pin `revision` to a commit.
+models:
+  enbert:
+    name: google-bert/bert-base-uncased
+    revision: 86b5e0934494bd15c9632b12f734a8a67f723594
+  mbert:
+    name: google-bert/bert-base-multilingual-uncased
+    revision: 7cbf9a625e29989f6b9c6c2fa68234c304f7e38f
+  bert-large:
+    name: google-bert/bert-large-uncased
+    revision: 6da4b6a26a1877e173fca3225479512db81a5e5b
+  roberta:
+    name: FacebookAI/roberta-base
+    revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+  xlm-r:
+    name: FacebookAI/xlm-roberta-base
+    revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+  modernbert:
+    name: answerdotai/ModernBERT-base
+    revision: 8949b909ec900327062f0ebf497f51aef5e6f0c8
+  t5:
+    name: google-t5/t5-small
+    revision: df1b051c49625cf57a3d0d8d3863ed4d13564fe4
+  gpt2:
+    name: openai-community/gpt2
+    revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+
+# Heads are chosen on `selection` and scored on `evaluation`. Each is a UD treebank (name, tag and
+# splits, read in order) or `files: [...]`. A language's first model is the one in its preset.
+# The first language, with its first model, gets the detailed tables and figures.
+languages:
+  en:
+    selection: {name: English-EWT, tag: r2.6, splits: [dev]}
+    evaluation: {name: English-PUD, tag: r2.6, splits: [test]}
+    models: [enbert, mbert]
+    word_order: [SVO, AN]
+  de:
+    selection: {name: German-GSD, tag: r2.6, splits: [dev, test]}
+    evaluation: {name: German-PUD, tag: r2.6, splits: [test]}
+    models: [mbert]
+    word_order: [AN]
+  fr:
+    selection: {name: French-GSD, tag: r2.6, splits: [dev]}
+    evaluation: {name: French-PUD, tag: r2.6, splits: [test]}
+    models: [mbert]
+    word_order: [SVO, NA]
+  cs:
+    selection: {name: Czech-CAC, tag: r2.6, splits: [dev, test]}
+    evaluation: {name: Czech-PUD, tag: r2.6, splits: [test]}
+    models: [mbert]
+    word_order: [SVO, AN]
+  fi:
+    selection: {name: Finnish-TDT, tag: r2.6, splits: [dev]}
+    evaluation: {name: Finnish-PUD, tag: r2.6, splits: [test]}
+    models: [mbert]
+    word_order: [SVO, AN]
+  id:
+    selection: {name: Indonesian-GSD, tag: r2.6, splits: [dev]}
+    evaluation: {name: Indonesian-PUD, tag: r2.6, splits: [test]}
+    models: [mbert]
+    word_order: [SVO, NA]
+  tr:
+    selection: {name: Turkish-IMST, tag: r2.6, splits: [dev]}
+    evaluation: {name: Turkish-PUD, tag: r2.6, splits: [test]}
+    models: [mbert]
+    word_order: [SOV, AN]
+  ko:
+    selection: {name: Korean-GSD, tag: r2.6, splits: [train]}
+    evaluation: {name: Korean-PUD, tag: r2.6, splits: [test]}
+    models: [mbert]
+    word_order: [SOV, AN]
+  ja:
+    selection: {name: Japanese-GSD, tag: r2.5, splits: [dev, test]}
+    evaluation: {name: Japanese-PUD, tag: r2.5, splits: [test]}
+    models: [mbert]
+    word_order: [SOV, AN]
+  # vi:
+  #   selection: {name: Vietnamese-VTB, tag: r2.6, splits: [dev]}
+  #   evaluation: {name: Vietnamese-VTB, tag: r2.6, splits: [test]}
+  #   models: [mbert]
+  #   word_order: [SVO, NA]
+
+# The headline setting: the first so many selection sentences, and heads in an ensemble.
+selection_sentences: 1000
+ensemble_size: 4
+
+# Further values to run for every language and model. A selection smaller than the headline one is
+# sampled once for each seed.
+grid:
+  selection_sizes: []
+  ensemble_sizes: []
+  seeds: [0, 1, 2, 3, 4]
+
+# Further values for the first language and model alone: the learning and ensemble-size curves.
+curves:
+  selection_sizes: [1, 10, 20, 50, 100]
+  ensemble_sizes: [1, 2, 3, 4, 5, 6, 7, 8]
+
+# Where the positional baseline counts its offsets. The paper's values match `evaluation`.
+positional_baseline: selection
+
+# Methods to run beside the paper's ensembles, and the controls to run them on.
+methods: [rooted, tree, weighted]
+controls: [random, position]
+
+# The model compared across languages, and the languages whose weighted heads parse all the others.
+multilingual:
+  model: mbert
+  sources: [en, de, fr, cs, fi, id, tr, ko, ja]
+
+figures:
+  tree_languages: [en, id, ja]
+  head_languages: [fr, de, en, cs]
+  overlap_languages: [en, de, fr, cs, ja]
+
+# A longer treebank is extracted in several jobs.
+shard_sentences: 2000
+
+reducibility:
+  # Empty turns reducibility off.
+  languages: [en]
+  models: [bert-large]
+  # A language that is not named here uses its evaluation treebank.
+  treebanks:
+    en: {name: English-EWT, tag: r2.3, splits: [dev]}
+  layers: [-4, -3, -2, -1]
+  # `vocabulary` keeps the sentences whose words are each one vocabulary entry; `none` keeps all.
+  filter: vocabulary
+  # Phrases cost the cube of the sentence's length, so they are scored in the first `sentences`
+  # only. Single words are scored in the first `word_sentences`. null means all.
+  sentences: 56
+  word_sentences: null
+  longest_phrase: null
+  # A longer sentence gets Algorithm R's tree in place of Algorithm D's, and is counted.
+  longest_sentence: 60
+  exponent: 0.3
+  exponent_sweep: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1]
+  shards: 4
+
+# For the optional target `compare_models`, on the first language.
+compared_models: [enbert, roberta, xlm-r, modernbert, t5, gpt2]

@@ -85,4 +85,6 @@ class FlatAttention:
         starts = np.cumsum(n - 1) - (n - 1)
         place = np.arange((n - 1).sum()) - np.repeat(starts, n - 1)
         rivals = np.repeat(row_start, n - 1) + place + (place >= np.repeat(column, n - 1))
-        return Contests(self.values.take(row_start + column, 1), self.values.take(rivals, 1), starts)
+        return Contests(
+            self.values.take(row_start + column, 1), self.values.take(rivals, 1), starts
+        )

@@ -87,4 +87,6 @@ class SummedScorer:
 
         labels = {label: parsed(own) for label, own in content["label_heads"].items()}
         root_heads = roots_from_json(content["root_heads"], model)
-        return cls(parsed(content["heads_for"]), parsed(content["heads_against"]), root_heads, labels)
+        return cls(
+            parsed(content["heads_for"]), parsed(content["heads_against"]), root_heads, labels
+        )

@@ -110,7 +110,9 @@ class Objective:
         word, root = ((w * self.word_gain).round(DECIMALS) for w in (weights.word, weights.root))
         offset = weights.offset - (word.sum(0) @ self.word_mean)[:, None]
         parts = (weights.pair, word, offset, root, -root @ self.word_mean)
-        return Weights(*(np.asarray(np.round(np.asarray(p, float), DECIMALS), np.float32) for p in parts))
+        return Weights(
+            *(np.asarray(np.round(np.asarray(p, float), DECIMALS), np.float32) for p in parts)
+        )
 
     def gradient(self, table: Floats, batch: Sequence[int]) -> Floats:
         """Of the summed negative log-likelihood of these sentences."""

@@ -11,6 +11,7 @@ from treelens.arcs.weighted_fit import FitSettings, fit_weighted
 from treelens.defaults import ENSEMBLE_SIZE
 from treelens.errors import TreelensError
 from treelens.parsers.head_parser import HeadParser
+from treelens.parsers.methods import METHODS
 from treelens.signals.identity import ModelInfo
 from treelens.signals.word_attention import WordAttention
 from treelens.treebank.labels import ANY_RELATION, NON_CLAUSAL, RELATIONS
@@ -19,9 +20,6 @@ from treelens.trees.decoders import DECODERS, decode
 
 log = logging.getLogger(__name__)
 
-METHODS = ("ensembles", "rooted", "tree", "weighted")
-# These select on modified UD, as the paper does; the others learn the treebank's own trees.
-MODIFIED_METHODS = ("ensembles", "rooted")
 _ENOUGH_TO_HOLD_OUT = 200
 
 
@@ -39,10 +37,9 @@ def select_parser(
     model: ModelInfo,
     attention: Sequence[WordAttention],
     sentences: Sequence[Sentence],
-    modified: Sequence[Sentence],
     heads: int = ENSEMBLE_SIZE,
 ) -> HeadParser:
-    """`modified` is `sentences` under the scheme that ensembles are selected on."""
+    """For the MODIFIED_METHODS, pass the modified sentences."""
     check_selection(method, sentences, heads)
     about = describe_selection(sentences)
     if method == "weighted":
@@ -52,11 +49,13 @@ def select_parser(
     if method == "tree":
         from treelens.parsers.tree_search import select_for_trees  # loads numba
 
-        return HeadParser(method, model, "projective", select_for_trees(attention, sentences), about)
-    found = select_ensembles(attention, modified, heads, (*RELATIONS, ANY_RELATION))
+        return HeadParser(
+            method, model, "projective", select_for_trees(attention, sentences), about
+        )
+    found = select_ensembles(attention, sentences, heads, (*RELATIONS, ANY_RELATION))
     about["missing_labels"] = [relation for relation in RELATIONS if relation not in found]
     if about["missing_labels"]:
-        log.warning("left out, having no example: %s", ", ".join(about["missing_labels"]))
+        log.info("left out, having no example: %s", ", ".join(about["missing_labels"]))
     pooled = tuple(relation for relation in NON_CLAUSAL if relation in found) or (ANY_RELATION,)
     ensembles = EnsembleScorer(found, pooled)
     if method == "ensembles":

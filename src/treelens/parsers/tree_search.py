@@ -108,7 +108,9 @@ def _select_label_heads(
     logs = search.gold_logs
     names = [name for name, _ in Counter(labels.tolist()).most_common(LABELS)]
     owns = [labels == name for name in names]
-    members = [[int((logs[:, own].mean(1) - logs.mean(1)).argmax())] * HEADS_PER_LABEL for own in owns]
+    members = [
+        [int((logs[:, own].mean(1) - logs.mean(1)).argmax())] * HEADS_PER_LABEL for own in owns
+    ]
     means = np.array([logs[own].mean(0) for own in members])
     for slot in [*range(HEADS_PER_LABEL)] * 2 if len(names) > 1 else []:
         for row, own in enumerate(owns):

@@ -15,7 +15,7 @@ COLUMNS = (
     *("experiment", "language", "model", "method", "source", "size", "selected", "heads", "seed"),
     *("decoder", "root", "scheme", "subset", "exponent", "relation", "direction", "metric"),
     *("value", "low", "high", "items", "sentences", "words", "windowed", "unknown_percent"),
-    *("heads_used", "parameters", "note"),
+    *("fallbacks", "heads_used", "parameters", "note"),
 )
 # Rows of these metrics keep their replicates, for means and paired tests.
 _HEADLINE = ("uas", "las", "las_strict", "depacc_mean")
@@ -35,7 +35,8 @@ def mean_row(metric: str, parts: Iterable[Counts], settings: Row) -> Row:
     value = float(np.mean([counts.percent for counts in parts]))
     items = int(sum(counts.totals.sum() for counts in parts))
     row = settings | {"metric": metric, "value": value, "low": low, "high": high, "items": items}
-    return row | {"replicates": values.round(3).tolist()} if metric in _HEADLINE else row
+    keep = metric in _HEADLINE or settings.get("method") == "findings"
+    return row | {"replicates": values.round(3).tolist()} if keep else row
 
 
 def metric_rows(counts: Mapping[str, Counts], settings: Row) -> list[Row]:

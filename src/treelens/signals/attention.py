@@ -56,7 +56,9 @@ def extract_attention(
 
 def _attend(model: Model, inputs: Sequence[list[Pieces]], depth: int) -> Iterator[_Pooled]:
     lengths = [len(model.tokenizer.wrap(words)) for words in inputs]
-    bytes_per_piece = 4 * (4 * depth * model.info.heads * max(lengths, default=1) + 16 * model.width)
+    bytes_per_piece = 4 * (
+        4 * depth * model.info.heads * max(lengths, default=1) + 16 * model.width
+    )
     budget = batch_budget(model.device, bytes_per_piece)
 
     def run(batch: range) -> _Pooled:

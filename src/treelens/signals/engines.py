@@ -111,7 +111,9 @@ class GeneralEngine:
 
     def attention(self, ids: Tensor, mask: Tensor, layers: int) -> Tensor:
         if not self._sources:
-            output = self._network(input_ids=ids, attention_mask=mask.long(), output_attentions=True)
+            output = self._network(
+                input_ids=ids, attention_mask=mask.long(), output_attentions=True
+            )
             return torch.cat(output.attentions[:layers], dim=1)
         found: list[Tensor] = []
 

@@ -4,14 +4,22 @@ import json
 import re
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from huggingface_hub import snapshot_download
+from huggingface_hub import snapshot_download, try_to_load_from_cache
+from tqdm import tqdm
 
 from treelens.errors import TreelensError
 from treelens.signals.identity import ModelSpec
 
 _SMALL_FILES = ["*.json", "*.txt", "*.model", "*.codes", "*.tiktoken"]
 _WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
+
+
+class _Silent(tqdm):
+    def __init__(self, *args: Any, **options: Any) -> None:
+        options.pop("name", None)
+        super().__init__(*args, **options | {"disable": True})
 
 
 def locate_model(spec: ModelSpec) -> tuple[Path, str | None]:
@@ -55,6 +63,10 @@ def _snapshot(spec: ModelSpec) -> Path:
 
 
 def _download(spec: ModelSpec, patterns: list[str], offline: bool) -> Path:
+    # Only a real download deserves a progress bar.
+    cached = offline or isinstance(
+        try_to_load_from_cache(spec.name, "config.json", revision=spec.revision), str
+    )
     return Path(
         snapshot_download(
             spec.name,
@@ -62,6 +74,7 @@ def _download(spec: ModelSpec, patterns: list[str], offline: bool) -> Path:
             allow_patterns=patterns,
             ignore_patterns=["*/*"],
             local_files_only=offline,
+            tqdm_class=_Silent if cached else None,
         )
     )
 

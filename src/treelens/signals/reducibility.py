@@ -144,7 +144,10 @@ def _word_states(
 
         for batch, states in run_in_batches([length] * len(same), budget, run):
             for index, pieces in zip(batch, states, strict=True):
-                yield same[index], _mean_per_word(pieces[len(model.tokenizer.prefix) :], same[index])
+                yield (
+                    same[index],
+                    _mean_per_word(pieces[len(model.tokenizer.prefix) :], same[index]),
+                )
 
 
 def _mean_per_word(states: Tensor, text: Text) -> Tensor:

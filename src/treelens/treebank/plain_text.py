@@ -26,7 +26,9 @@ _WORD = regex.compile(
 )
 # A no-break space holds a word together.
 _GIVEN_WORD = regex.compile(r"\S+(?:[\u00a0\u202f]\S+)*")
-_UNSEGMENTED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Thai}]{12,}|\p{Han}\p{Hiragana}+\p{Han}+\p{Hiragana}+\p{Han}")
+_UNSEGMENTED = regex.compile(
+    r"[\p{Han}\p{Hiragana}\p{Thai}]{12,}|\p{Han}\p{Hiragana}+\p{Han}+\p{Hiragana}+\p{Han}"
+)
 
 
 def split_words(text: str, *, tokenized: bool = False) -> Sentence:

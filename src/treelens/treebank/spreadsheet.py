@@ -16,7 +16,9 @@ def undo_spreadsheet(lines: list[str], source: str) -> list[str]:
     separator = next((m[1] for line in lines if (m := _FIRST_WORD.match(line))), "\t")
     if separator != "\t":
         return [_from_csv(line, separator) for line in lines]
-    with_quotes = [cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell]
+    with_quotes = [
+        cell for line in lines if '"' in line for cell in line.split("\t") if '"' in cell
+    ]
     # One bare quotation mark shows that nothing quoted this file.
     if not with_quotes or not all(map(_QUOTED_CELL.fullmatch, with_quotes)):
         return lines

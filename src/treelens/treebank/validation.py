@@ -55,7 +55,9 @@ def _id_faults(rows: Sequence[Row]) -> Iterator[Fault]:
                 token_end, token_line = int(match[3]), line
         else:
             if first != last_word + 1:
-                yield Fault(line, f"ID is {first}, expected {last_word + 1}{_why(first, last_word)}")
+                yield Fault(
+                    line, f"ID is {first}, expected {last_word + 1}{_why(first, last_word)}"
+                )
             last_word = first
     if token_end > last_word:
         yield Fault(token_line, f"the range ends at {token_end}, past the last word ({last_word})")

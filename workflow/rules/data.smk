@@ -1,0 +1,88 @@
+"""In: the config's treebanks and models. Out: checked and modified CoNLL-U, and cached models."""
+
+
+rule fetch_treebank:
+    output:
+        layout.download("{file}"),
+    log:
+        log_file("fetch_treebank/{file}"),
+    benchmark:
+        benchmark_file("fetch_treebank/{file}")
+    localrule: True
+    conda:
+        "../../envs/analysis.yaml"
+    threads: one_cpu
+    resources:
+        # Resources, not params: where the same bytes come from must not repeat the run.
+        local_copy=lambda w: str(layout.ud_source(w.file).local or ""),
+        base_url=settings["ud_url"],
+    params:
+        content=lambda w: layout.ud_source(w.file).digest,
+        checksum=lambda w: layout.ud_source(w.file).pinned,
+    script:
+        "../scripts/fetch_treebank.py"
+
+
+rule fetch_model:
+    output:
+        layout.model("{model}"),
+    log:
+        log_file("fetch_model/{model}"),
+    benchmark:
+        benchmark_file("fetch_model/{model}")
+    localrule: True
+    conda:
+        "../../envs/model.yaml"
+    threads: one_cpu
+    params:
+        model=lambda w: layout.model_settings(w.model),
+    script:
+        "../scripts/fetch_model.py"
+
+
+rule prepare_treebank:
+    input:
+        # The digest in params decides a rerun, so that a file saved unchanged starts none.
+        lambda w: ancient(layout.source_paths(w.language, w.role)),
+    output:
+        treebank=layout.treebank("{language}", "{role}"),
+        provenance=layout.treebank("{language}", "{role}", "json"),
+    log:
+        log_file("prepare_treebank/{language}/{role}"),
+    benchmark:
+        benchmark_file("prepare_treebank/{language}/{role}")
+    localrule: True
+    conda:
+        "../../envs/analysis.yaml"
+    threads: one_cpu
+    params:
+        sources=lambda w: [{"name": s.name, "licence": s.licence, "digest": s.digest} for s in layout.sources(w.language, w.role)],
+        limit=lambda w: grid.pool(w.language) if w.role == "selection" else None,
+        code=code_hash("jobs.treebanks"),
+    script:
+        "../scripts/prepare_treebank.py"
+
+
+rule modify_treebank:
+    input:
+        layout.treebank("{language}", "{role}"),
+    output:
+        layout.treebank("{language}", "{role}", "modified.conllu"),
+    log:
+        log_file("modify_treebank/{language}/{role}"),
+    benchmark:
+        benchmark_file("modify_treebank/{language}/{role}")
+    localrule: True
+    conda:
+        "../../envs/analysis.yaml"
+    threads: one_cpu
+    params:
+        code=code_hash("jobs.modification"),
+    script:
+        "../scripts/modify_treebank.py"
+
+
+rule downloads:
+    input:
+        [layout.treebank(*treebank) for treebank in layout.all_treebanks()],
+        map(layout.model, layout.all_models()),

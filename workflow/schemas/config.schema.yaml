@@ -1,0 +1,93 @@
+$schema: https://json-schema.org/draft/2020-12/schema
+description: The config, after overlays are merged into the defaults.
+type: object
+additionalProperties: false
+properties:
+  results: {type: string, pattern: "^[^{}]+$"}
+  only_languages: &names {type: array, items: {type: string}, uniqueItems: true}
+  only_models: *names
+  ud_dir: {type: [string, "null"]}
+  ud_url: {type: string}
+  models:
+    type: object
+    propertyNames: &key {pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: {type: string}
+        revision: {type: [string, "null"]}
+        trust_remote_code: {type: boolean}
+        precision: {enum: [float32, bfloat16, float16]}
+  languages:
+    type: object
+    propertyNames: *key
+    additionalProperties:
+      type: object
+      additionalProperties: false
+      required: [selection, evaluation, models]
+      properties:
+        selection: &treebank
+          type: object
+          additionalProperties: false
+          if: {not: {required: [files]}}
+          then: {required: [name, tag, splits]}
+          properties:
+            name: {type: string, pattern: "^[A-Za-z0-9_]+-[A-Za-z0-9]+$"}
+            tag: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
+            splits:
+              type: array
+              minItems: 1
+              uniqueItems: true
+              items: {type: string, pattern: "^[a-z0-9-]+$"}
+            code: {type: string, pattern: "^[a-z]+$"}
+            sha256: {type: array, items: {type: string, pattern: "^[0-9a-f]{64}$"}}
+            files: {type: array, minItems: 1, items: {type: string}}
+            licence: {type: string}
+            shards: &count {type: integer, minimum: 1}
+        evaluation: *treebank
+        models: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
+        word_order: {type: array, items: {enum: [SVO, SOV, VSO, VOS, OVS, OSV, AN, NA]}}
+  selection_sentences: *count
+  ensemble_size: *count
+  grid:
+    type: object
+    additionalProperties: false
+    properties:
+      selection_sizes: &counts {type: array, items: *count}
+      ensemble_sizes: *counts
+      seeds: {type: array, minItems: 1, uniqueItems: true, items: {type: integer, minimum: 0}}
+  curves:
+    type: object
+    additionalProperties: false
+    properties: {selection_sizes: *counts, ensemble_sizes: *counts}
+  positional_baseline: {enum: [selection, evaluation]}
+  methods: {type: array, uniqueItems: true, items: {enum: [rooted, tree, weighted]}}
+  controls: {type: array, uniqueItems: true, items: {enum: [random, position]}}
+  multilingual:
+    type: object
+    additionalProperties: false
+    properties: {model: {type: string}, sources: *names}
+  figures:
+    type: object
+    additionalProperties: false
+    properties: {tree_languages: *names, head_languages: *names, overlap_languages: *names}
+  shard_sentences: *count
+  reducibility:
+    type: object
+    additionalProperties: false
+    properties:
+      languages: *names
+      models: *names
+      treebanks: {type: object, additionalProperties: *treebank}
+      layers: {type: array, minItems: 1, items: {type: integer}}
+      filter: {enum: [vocabulary, none]}
+      sentences: &limit {type: [integer, "null"], minimum: 1}
+      word_sentences: *limit
+      longest_phrase: *limit
+      longest_sentence: *count
+      exponent: &exponent {type: number, minimum: 0, maximum: 10}
+      exponent_sweep: {type: array, items: *exponent}
+      shards: *count
+  compared_models: *names

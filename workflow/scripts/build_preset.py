@@ -1,0 +1,13 @@
+from treelens.jobs.presets import build_preset
+from treelens.jobs.runner import job
+
+with job(snakemake):
+    files = snakemake.input
+    build_preset(
+        files.parser,
+        files.selections,
+        files.evaluations,
+        files.scores,
+        snakemake.params.rows,
+        snakemake.output[0],
+    )

@@ -1,0 +1,5 @@
+from treelens.jobs.fetch import fetch_model
+from treelens.jobs.runner import job
+
+with job(snakemake):
+    fetch_model(snakemake.params.model["spec"], snakemake.output[0])
