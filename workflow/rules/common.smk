@@ -43,6 +43,7 @@ wildcard_constraints:
     shards=r"\d+",
     decoder="recorded|mst|projective",
     root="gold|free",
+    item="|".join(catalogue.ITEMS),
 
 
 def log_file(name):
@@ -135,8 +136,12 @@ def item_files(items):
     ]
 
 
-def report_inputs(comparing=False):
-    if comparing:
+def item_code(wildcards):
+    return code_hash(f"report.{catalogue.ITEMS[wildcards.item].module}", "jobs.rendering")
+
+
+def item_inputs(wildcards):
+    if catalogue.ITEMS[wildcards.item] in catalogue.COMPARISON:
         scores = [layout.scores(*p, e) for p in grid.compared for e in ("trees", "depacc")]
         return scores + [layout.head_map(*pair) for pair in grid.compared]
     return [*layout.all_scores(), layout.head_map(*grid.focus), *resource_files()]

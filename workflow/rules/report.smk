@@ -24,7 +24,7 @@ rule collect_scores:
 
 rule render_table:
     input:
-        lambda w: report_inputs(catalogue.ITEMS[w.item] in catalogue.COMPARISON),
+        item_inputs,
     output:
         tsv=report(f"{RESULTS}/tables/{{item}}.tsv", category="Tables"),
         markdown=f"{RESULTS}/tables/{{item}}.md",
@@ -41,14 +41,14 @@ rule render_table:
         runtime=scaled(5, 0),
     params:
         settings=settings,
-        code=lambda w: code_hash(f"report.{catalogue.ITEMS[w.item].module}", "jobs.rendering"),
+        code=item_code,
     script:
         "../scripts/render_table.py"
 
 
 rule render_figure:
     input:
-        lambda w: report_inputs(catalogue.ITEMS[w.item] in catalogue.COMPARISON),
+        item_inputs,
     output:
         png=report(f"{RESULTS}/figures/{{item}}.png", category="Figures"),
         pdf=f"{RESULTS}/figures/{{item}}.pdf",
@@ -64,7 +64,7 @@ rule render_figure:
         runtime=scaled(5, 0),
     params:
         settings=settings,
-        code=lambda w: code_hash(f"report.{catalogue.ITEMS[w.item].module}", "jobs.rendering"),
+        code=item_code,
     script:
         "../scripts/render_figure.py"
 

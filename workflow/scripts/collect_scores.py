@@ -1,5 +1,4 @@
 from treelens.jobs.collection import collect_scores
-
 from treelens.jobs.runner import job
 
 with job(snakemake):

@@ -1,6 +1,10 @@
-from treelens.jobs.collection import render_report
-
+from treelens.files import write_text
 from treelens.jobs.runner import job
+from treelens.plan.grid import Grid
+from treelens.plan.layout import Layout
+from treelens.report.page import config_text, report_page
 
 with job(snakemake):
-    render_report(snakemake.params.settings, snakemake.output.page, snakemake.output.config)
+    layout = Layout(Grid(snakemake.params.settings))
+    write_text(snakemake.output.page, report_page(layout))
+    write_text(snakemake.output.config, config_text(layout))

@@ -1,5 +1,4 @@
 from treelens.jobs.rendering import render_table
-
 from treelens.jobs.runner import job
 
 with job(snakemake):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from treelens.conventions import Floats, Ints
+from treelens.conventions import Bools, Floats, Ints
 from treelens.signals.word_attention import WordAttention, widen
 from treelens.treebank.labels import ANY_RELATION, RELATIONS, relation_of
 from treelens.treebank.sentence import Sentence
@@ -47,7 +47,7 @@ class Contests(NamedTuple):
     rivals: Floats
     starts: Ints
 
-    def hits_of_each_head(self) -> Ints:
+    def hits_of_each_head(self) -> Bools:
         """(heads, arcs). A tie is a miss, so that a flat row scores nothing."""
         # Non-negative float16 values order as their bits do, and integers are much faster.
         best_rival = np.maximum.reduceat(self.rivals.view(np.int16), self.starts, axis=1)
@@ -58,7 +58,7 @@ class Contests(NamedTuple):
         rows = list(heads)
         return Contests(widen(self.target[rows]), widen(self.rivals[rows]), self.starts)
 
-    def hits_of_mean(self, rows: Sequence[int]) -> Ints:
+    def hits_of_mean(self, rows: Sequence[int]) -> Bools:
         """(arcs,), for the mean of some rows of what `of_heads` gave."""
         target, rivals = (sum(part[row] for row in rows) for part in (self.target, self.rivals))
         return target > np.maximum.reduceat(rivals, self.starts)

@@ -62,7 +62,7 @@ class Weights(NamedTuple):
     root_bias: Floats
 
     def predict(self, logs: Floats, features: Floats) -> tuple[Floats, Floats]:
-        """log P(parent | dependent) as a score matrix, and P(label | arc): (labels, words, words)."""
+        """log P(parent | dependent), a score matrix; and P(label | arc), one for each label."""
         heads, n, _ = logs.shape
         pair = (self.pair.reshape(-1, heads) @ logs.reshape(heads, -1)).reshape(2, -1, n, n)
         word = self.word @ features

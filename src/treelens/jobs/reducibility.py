@@ -48,7 +48,7 @@ def evaluate_reducibility(
     rows: list[Row] = []
     for subset, numbers in subsets.items():
         gold = [sentences[n] for n in numbers]
-        shared = {"experiment": "reducibility", **pair, "subset": subset, "root": "free"}
+        shared: Row = {"experiment": "reducibility", **pair, "subset": subset, "root": "free"}
         shared |= covering(gold) | {"windowed": len(set(words.windowed).intersection(numbers))}
         singles = [word_scores(len(sentences[n]), words.scores[n]) for n in numbers]
         rows += metric_rows(count_findings(gold, singles), shared | {"method": "findings"})

@@ -1,1 +1,1 @@
-"""From the config to the list of what a run computes. Light, as every Snakemake start imports it."""
+"""From the config to what a run computes. Light, as every Snakemake start imports it."""

@@ -28,8 +28,8 @@ SECTIONS: dict[str, list[Item]] = {
     "Published and ours": _items("tables.published", "",
         ("comparison_published", "Published figures beside ours",
          "Percentages, with 95% bootstrap intervals over sentences. LAS is counted as the paper "
-         "counts it, and the positional baseline on the evaluation treebank. A figure is close if "
-         "it is within 1.5 points of the published one."),
+         "counts it, and the positional baseline on the evaluation treebank. A figure is close "
+         "if it is within 1.5 points of the published one."),
     ),
     "Head ensembles": [
         *_items("tables.ensembles", "",
@@ -53,20 +53,21 @@ SECTIONS: dict[str, list[Item]] = {
              "DepAcc for {focus}, selected and scored under each scheme. The baseline is on "
              "original UD."),
             ("ensembles_paired_tests", "Paired tests against the baselines",
-             "Differences with 95% intervals, and two-sided p-values from 1,000 paired resamples; "
-             "0.002 is the smallest possible. They are not corrected for multiple tests.")),
+             "Differences with 95% intervals, and two-sided p-values from 1,000 paired "
+             "resamples; 0.002 is the smallest possible. They are not corrected for multiple "
+             "tests.")),
         *_items("figures.attention", "",
             ("ensembles_figure1_heads", "Figure 1: two heads and their ensemble",
-             "Attention of {focus}. Rows attend to columns, and crosses mark gold arcs of modified "
-             "UD. Layers and heads count from 0.")),
+             "Attention of {focus}. Rows attend to columns, and crosses mark gold arcs of "
+             "modified UD. Layers and heads count from 0.")),
         *_items("figures.curves", "",
             ("ensembles_figure2_selection_size", "Figure 2: selection size",
-             "Mean DepAcc for {focus}. Dots are seeded samples, and the line is their mean. Each "
-             "is over the labels that its sample holds, counted in the lower panels.")),
+             "Mean DepAcc for {focus}. Dots are seeded samples, and the line is their mean. "
+             "Each is over the labels that its sample holds, counted in the lower panels.")),
         *_items("figures.trees", "",
             ("ensembles_figure3_trees", "Figure 3: gold and extracted trees",
-             "Gold above, extracted below; wrong parents are orange and dashed. Each is the short "
-             "sentence whose UAS is nearest to its language's.")),
+             "Gold above, extracted below; wrong parents are orange and dashed. Each is the "
+             "short sentence whose UAS is nearest to its language's.")),
         *_items("figures.maps", "multilingual",
             ("ensembles_figure4_shared_heads", "Figure 4: shared heads",
              "How many heads two ensembles of the multilingual model have in common.")),
@@ -75,21 +76,24 @@ SECTIONS: dict[str, list[Item]] = {
              "The heads of {focus} that serve most of amod (A), aux (X) and det (D), d2p.")),
         *_items("figures.attention", "multilingual",
             ("ensembles_figure6_languages", "Figure 6: one head across languages",
-             "The head that most of these languages' amod d2p ensembles share. Crosses mark amod.")),
+             "The head that most of these languages' amod d2p ensembles share. Crosses mark "
+             "amod.")),
         *_items("figures.curves", "",
             ("ensembles_figure7_ensemble_size", "Figure 7: ensemble size",
              "DepAcc for {focus}, by the most heads that an ensemble may hold.")),
         *_items("figures.attention", "",
             ("ensembles_figure8_ensembles", "Figure 8: four ensembles",
-             "Each row is one ensemble of {focus}: its mean, then its heads. Crosses mark gold arcs.")),
+             "Each row is one ensemble of {focus}: its mean, then its heads. Crosses mark gold "
+             "arcs.")),
         *_items("figures.maps", "",
             ("ensembles_head_maps", "DepAcc of every head",
-             "Each head of {focus} alone, on the selection data, for each relation and direction.")),
+             "Each head of {focus} alone, on the selection data, for each relation and "
+             "direction.")),
         *_items("tables.diagnosis", "",
             ("ensembles_diagnosis_languages", "Candidate causes of differences between runs",
-             "UAS with the gold root: selected on either half of the selection text; without the "
-             "sentences that hold an unknown piece; and without the label that wins most arcs. "
-             "Neighbour arcs join adjacent words."),
+             "UAS with the gold root: selected on either half of the selection text; without "
+             "the sentences that hold an unknown piece; and without the label that wins most "
+             "arcs. Neighbour arcs join adjacent words."),
             ("ensembles_diagnosis_one_head", "Variants of the one-head rows",
              "UAS of {focus} with the gold root, under other readings of the method.")),
     ],
@@ -101,36 +105,41 @@ SECTIONS: dict[str, list[Item]] = {
             ("reducibility_section3_findings", "Section 3: what a word's score shows",
              "Accuracy of each rule, with its baseline and a paired test against it."),
             ("reducibility_exponent_sweep", "Algorithm D's exponent",
-             "UAS by the exponent of span length. The default is the authors'; none is tuned here.")),
+             "UAS by the exponent of span length. The default is the authors'; none is tuned "
+             "here.")),
         *_items("figures.reducibility", "reducibility",
             ("reducibility_figure1_pos", "Figure 1: scores by part of speech",
-             "Each dot is a word, and each bar its tag's mean. A low score means more reducible.")),
+             "Each dot is a word, and each bar its tag's mean. A low score means more "
+             "reducible.")),
     ],
     "Better trees": [
         *_items("tables.beyond", "",
             ("beyond_methods", "Methods and controls",
-             "Trees for {focus}. The controls run the same method on a randomly initialised copy of "
-             "the model, and on heads that know only position. Weighted heads are a supervised probe."),
+             "Trees for {focus}. The controls run the same method on a randomly initialised "
+             "copy of the model, and on heads that know only position. Weighted heads are a "
+             "supervised probe."),
             ("beyond_languages", "Methods in each language",
-             "UAS, and for weighted heads LAS and the controls. Only ensembles get the gold root.")),
+             "UAS, and for weighted heads LAS and the controls. Only ensembles get the gold "
+             "root.")),
         *_items("figures.curves", "",
             ("beyond_learning_curve", "Learning curve",
              "Scores for {focus}. Dots are seeded samples, and the line is their mean.")),
         *_items("tables.beyond", "weighted",
             ("beyond_carrying_heads", "The heads that carry each relation",
-             "The largest weights of the weighted heads for {focus}, as layer-head, direction and weight.")),
+             "The largest weights of the weighted heads for {focus}, as layer-head, direction "
+             "and weight.")),
         *_items("figures.maps", "transfer",
             ("beyond_transfer", "Transfer between languages",
-             "Weighted heads of the multilingual model, with no gold root, selected in the row's "
-             "language and scored in the column's.")),
+             "Weighted heads of the multilingual model, with no gold root, selected in the "
+             "row's language and scored in the column's.")),
     ],
 }
 COMPARISON = [
     *_items("tables.models", "",
         ("models_comparison", "Models compared",
-         "DepAcc is the non-clausal mean, in each relation's better direction; in a causal model, "
-         "each arc is read in the direction that exists. Ensembles get the gold root; weighted "
-         "heads do not.")),
+         "DepAcc is the non-clausal mean, in each relation's better direction; in a causal "
+         "model, each arc is read in the direction that exists. Ensembles get the gold root; "
+         "weighted heads do not.")),
     *_items("figures.models", "",
         ("models_by_layer", "DepAcc by layer",
          "The layer's best head for each non-clausal relation, on the selection data, averaged.")),

@@ -17,6 +17,13 @@ from treelens.treebank.encoding import read_lines
 Settings = dict[str, Any]
 
 
+class _Loader(yaml.SafeLoader):
+    """Leaves decimals as text, for the schema to convert: the release 2.10 is not 2.1."""
+
+
+_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_str)
+
+
 def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
     """The packaged config with each overlay merged in, checked."""
     schema = read_yaml(HOME / "workflow/schemas/config.schema.yaml")
@@ -35,7 +42,7 @@ def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
 
 def read_yaml(path: Path) -> dict[Any, Any]:
     try:
-        content = yaml.safe_load("\n".join(read_lines(path)))
+        content = yaml.load("\n".join(read_lines(path)), _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         raise TreelensError(f"{path}:{line}: not valid YAML: {error.problem}") from None
@@ -74,7 +81,7 @@ def _coerce(value: Any, schema: Any) -> Any:
         return [_coerce(item, schema["items"]) for item in items]
     if "null" in types and value in ("null", "None"):
         return None
-    if "string" in types and isinstance(value, int | float):
+    if "string" in types and isinstance(value, int):
         return _text(value)
     if "boolean" in types and str(value).lower() in ("true", "false"):
         return str(value).lower() == "true"
@@ -88,6 +95,8 @@ def _coerce(value: Any, schema: Any) -> Any:
 def _explain(error: ValidationError) -> str:
     where = ".".join(map(str, error.absolute_path))
     message = error.message
+    if where.endswith(".tag") and error.validator == "type":
+        message = f"write it as text, such as r{error.instance}"
     if error.validator == "additionalProperties":
         known = dict(error.schema)["properties"]  # type: ignore[arg-type]
         extra = [key for key in error.instance if key not in known]  # type: ignore[attr-defined]

@@ -6,7 +6,7 @@ import numpy as np
 
 from treelens.arcs.depacc import Arcs, FlatAttention, arcs_by_relation
 from treelens.arcs.ensembles import Ensemble
-from treelens.conventions import Ints
+from treelens.conventions import Bools
 from treelens.scores.attachment import Counts
 from treelens.signals.word_attention import WordAttention
 from treelens.treebank.sentence import Sentence
@@ -53,6 +53,6 @@ def count_positional(
     }
 
 
-def _per_sentence(arcs: Arcs, hits: Ints, sentences: Sequence[Sentence]) -> Counts:
+def _per_sentence(arcs: Arcs, hits: Bools, sentences: Sequence[Sentence]) -> Counts:
     totals = np.bincount(arcs.sentence, minlength=len(sentences))
     return Counts(np.bincount(arcs.sentence[hits], minlength=len(sentences)), totals)

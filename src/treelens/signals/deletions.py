@@ -34,7 +34,7 @@ def resolve_layers(layers: Sequence[int], depth: int, model: str) -> list[int]:
     for layer in layers:
         if not -depth <= layer < depth:
             raise TreelensError(
-                f"{model} has no layer {layer}: use 0 to {depth - 1}, or -1 to -{depth} from the end"
+                f"{model} has no layer {layer}: use 0 to {depth - 1}, or -1 to -{depth}"
             )
     if not layers:
         raise TreelensError("reducibility needs at least one layer")

@@ -168,7 +168,6 @@ def _speed_up_linear_layers(network: Any) -> None:
         return
     for module in network.modules():
         # Only `forward` is replaced, since some architectures read their layers' weights.
-        if type(module) is nn.Linear:
-            module.forward = fastest_linear(module.weight, module.bias).forward  # type: ignore[method-assign]
-        elif type(module).__name__ == "Conv1D":
-            module.forward = fastest_linear(module.weight.T, module.bias).forward
+        if (kind := type(module).__name__) in ("Linear", "Conv1D"):
+            weight = module.weight if kind == "Linear" else module.weight.T
+            module.forward = fastest_linear(weight, module.bias).forward

@@ -86,10 +86,8 @@ def _load_network(spec: ModelSpec, folder: Path, trust: dict[str, bool]) -> Any:
         with torch.random.fork_rng(devices=[]):
             torch.manual_seed(spec.random_seed)
             network = transformers.AutoModel.from_config(config, **options)
-    if (
-        network.config.is_encoder_decoder
-        or (hasattr(network, "decoder")
-        and hasattr(network, "encoder"))
+    if network.config.is_encoder_decoder or (
+        hasattr(network, "decoder") and hasattr(network, "encoder")
     ):
         network = network.get_encoder()
     network.config.use_cache = False

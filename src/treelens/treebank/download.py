@@ -38,7 +38,8 @@ def download(url: str, target: PathLike, checksum: str | None, first_wait: float
     except requests.HTTPError as error:
         raise TreelensError(
             f"cannot download {url}: HTTP {error.response.status_code}. Check the treebank's name, "
-            f"tag and splits, and `code` if its files do not start with the language's key. {_REMEDIES}"
+            "tag and splits, and `code` if its files do not start with the language's key. "
+            + _REMEDIES
         ) from None
     except requests.RequestException as error:
         cut = isinstance(error, requests.exceptions.ChunkedEncodingError)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from treelens.errors import Fault
-from treelens.treebank.sentence import FORM, HEAD, ID
+from treelens.treebank.sentence import FORM, HEAD, ID, Sentence
 
 NO_HEADS = "the sentence has no heads (HEAD is _): it can be parsed, but is no gold tree"
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
@@ -96,3 +96,9 @@ def _tree_faults(words: Sequence[Row]) -> Iterator[Fault]:
             word = heads[word]
         if reached_from[word] == start:
             yield Fault(words[word - 1].line, f"the heads form a cycle through word {word}")
+
+
+def tree_fault(sentence: Sentence) -> str | None:
+    """Why a sentence that is already in memory has no whole tree, if it has none."""
+    rows = [Row(0, row.split("\t")) for row in sentence.rows]
+    return next((fault.cause for fault in sentence_faults(rows, need_tree=True)), None)

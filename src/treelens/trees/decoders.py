@@ -7,11 +7,15 @@ from treelens.trees.spanning import spanning_tree
 DECODERS = ("mst", "projective")
 
 
+def check_decoder(decoder: str) -> None:
+    if decoder not in DECODERS:
+        raise TreelensError(f"unknown decoder {decoder!r}: use {' or '.join(DECODERS)}")
+
+
 def decode(scores: Floats, decoder: str, root: int | None = None) -> Ints:
+    check_decoder(decoder)
     if decoder == "mst":
         return spanning_tree(scores, root)
-    if decoder == "projective":
-        from treelens.trees.projective import projective_tree  # numba takes a while to load
+    from treelens.trees.projective import projective_tree  # numba takes a while to load
 
-        return projective_tree(scores, root)
-    raise TreelensError(f"unknown decoder {decoder!r}: use {' or '.join(DECODERS)}")
+    return projective_tree(scores, root)

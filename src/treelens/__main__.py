@@ -1,0 +1,3 @@
+from treelens.cli.main import main
+
+main()

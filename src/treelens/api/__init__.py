@@ -1,0 +1,1 @@
+"""The public Python interface; `treelens` itself exports all of it."""

@@ -1,0 +1,106 @@
+"""Trees: reading, writing, drawing and scoring them."""
+
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from typing import TypeAlias
+
+from treelens.defaults import MAX_SENTENCE_WORDS
+from treelens.errors import TreelensError
+from treelens.files import PathLike
+from treelens.report.drawing import tree_svg, tree_text
+from treelens.scores.attachment import Scores, score_trees
+from treelens.treebank.conllu_reader import too_long
+from treelens.treebank.plain_text import split_words, warn_if_unsegmented
+from treelens.treebank.reader import read_input, read_treebank
+from treelens.treebank.sentence import Sentence
+from treelens.treebank.validation import tree_fault
+from treelens.treebank.writer import format_sentences, write_conllu
+
+log = logging.getLogger(__name__)
+
+
+class Tree(Sentence):
+    """A sentence with `words`, `heads` (from 1; 0 is the root), `labels` and `upos`.
+
+    `print` draws it as text, and a notebook draws it as a picture.
+    """
+
+    @property
+    def confidence(self) -> list[float | None]:
+        """The probability of each word's parent, from weighted heads."""
+        return [None if value is None else float(value) for value in self.misc("Confidence")]
+
+    @property
+    def reducibility(self) -> list[float | None]:
+        return [None if value is None else float(value) for value in self.misc("Reducibility")]
+
+    def to_conllu(self) -> str:
+        return "".join(format_sentences([self]))
+
+    def to_svg(self) -> str:
+        require_trees([self])
+        return tree_svg(self)
+
+    def _repr_svg_(self) -> str | None:
+        return None if tree_fault(self) else tree_svg(self)
+
+    def __str__(self) -> str:
+        return " ".join(self.words) if tree_fault(self) else tree_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Tree {' '.join(self.words)!r}>"
+
+
+Text: TypeAlias = str | Sequence[str] | Sentence
+Treebank: TypeAlias = PathLike | Sentence | Iterable[Sentence]
+
+
+def as_tree(text: Text) -> Tree:
+    """A string is split into words; a list of strings is the words themselves."""
+    if isinstance(text, str):
+        warn_if_unsegmented(text, "the text")
+        text = split_words(text)
+    elif not isinstance(text, Sentence):
+        text = Sentence.from_words(list(text))
+    if len(text) > MAX_SENTENCE_WORDS:
+        raise TreelensError(too_long(len(text), MAX_SENTENCE_WORDS))
+    return Tree(text.rows, text.comments, text.extra_columns)
+
+
+def as_trees(texts: Iterable[Text]) -> list[Tree]:
+    if isinstance(texts, str | Sentence):
+        raise TreelensError("give a list of sentences here, not a single one")
+    return list(map(as_tree, texts))
+
+
+def require_trees(sentences: Sequence[Sentence]) -> None:
+    for number, sentence in enumerate(sentences, 1):
+        if cause := tree_fault(sentence):
+            raise TreelensError(f"sentence {number}: {cause}")
+
+
+def as_treebank(treebank: Treebank, max_words: int | None = MAX_SENTENCE_WORDS) -> list[Sentence]:
+    if isinstance(treebank, str | os.PathLike):
+        return read_treebank(treebank, max_words)
+    sentences = [treebank] if isinstance(treebank, Sentence) else list(treebank)
+    require_trees(sentences)
+    return sentences
+
+
+def read(path: PathLike, *, tokenized: bool = False) -> list[Tree]:
+    """A CoNLL-U file, or plain text with a sentence on each line."""
+    return as_trees(read_input(path, tokenized=tokenized))
+
+
+def write(path: PathLike, trees: Iterable[Tree]) -> None:
+    """Write CoNLL-U. A failure leaves an existing file as it was."""
+    write_conllu(path, trees)
+
+
+def evaluate(gold: Treebank, predicted: Treebank) -> Scores:
+    """`uas`, `las`, `uuas` and `root` in percent, with `sentences` and `words`."""
+    wanted = as_treebank(gold, None)
+    if any("_" in sentence.labels for sentence in wanted):
+        log.warning("some gold words have no label, so LAS means little")
+    return score_trees(wanted, as_treebank(predicted, None))

@@ -1,0 +1,57 @@
+"""The arguments and the output that several commands share."""
+
+import sys
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from treelens.treebank.sentence import Sentence
+
+Method = StrEnum("Method", "ensembles rooted tree weighted")
+Decoder = StrEnum("Decoder", "mst projective")
+Algorithm = StrEnum("Algorithm", "r d")
+Format = StrEnum("Format", "auto conllu text")
+Precision = StrEnum("Precision", "float32 bfloat16 float16")
+
+Input = Annotated[
+    str,
+    Argument(
+        metavar="INPUT",
+        help="CoNLL-U, or plain text with one sentence on each line; - is standard input. "
+        "Japanese and Chinese must come segmented, with spaces between words.",
+    ),
+]
+Output = Annotated[
+    str | None, Option("--output", "-o", help="Write CoNLL-U here, not to standard output.")
+]
+ModelName = Annotated[str, Option("--model", help="A Hugging Face name or a local folder.")]
+ModelCopy = Annotated[
+    str | None, Option("--model", help="Another copy of the parser's model, such as a folder.")
+]
+Revision = Annotated[str | None, Option(help="The model's commit, branch or tag.")]
+TrustRemoteCode = Annotated[
+    bool, Option("--trust-remote-code", help="Run the code in the model's repository.")
+]
+PrecisionOption = Annotated[Precision, Option(help="float16 needs a GPU.")]
+FormatOption = Annotated[Format, Option("--format", help="The input's format.")]
+Tokenized = Annotated[bool, Option("--tokenized", help="Split plain text at spaces only.")]
+DecoderOption = Annotated[Decoder | None, Option(help="By default, the one the parser records.")]
+GoldRoot = Annotated[bool, Option("--gold-root", help="Keep the input's own roots.")]
+Draw = Annotated[
+    bool, Option("--draw", help="Draw the trees on standard output, in place of CoNLL-U.")
+]
+
+
+def emit(sentences: Sequence["Sentence"], output: str | None, draw: bool = False) -> None:
+    from treelens.report.drawing import tree_text
+    from treelens.treebank.writer import format_sentences, write_conllu
+
+    if output and output != "-":
+        write_conllu(output, sentences)
+    elif not draw:
+        sys.stdout.writelines(format_sentences(sentences))
+    if draw:
+        print("\n\n".join(map(tree_text, sentences)))

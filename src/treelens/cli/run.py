@@ -1,0 +1,39 @@
+"""Running the packaged workflow."""
+
+import os
+import sys
+from pathlib import Path
+
+from typer import Context
+
+from treelens.plan.home import HOME
+
+
+def run(context: Context) -> None:
+    """Run the workflow in the current folder; all arguments go to Snakemake.
+
+    A config.yaml here is laid over the defaults. `--profile demo` and `--profile slurm` name the
+    packaged profiles.
+    """
+    # The interpreter's own folder first, so that jobs find this installation without activation.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
+    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(context.args)]
+    os.execve(sys.executable, command, os.environ | {"PATH": path})
+
+
+def snakemake_arguments(given: list[str]) -> list[str]:
+    with_value = ("--profile=", "--configfile=", "--configfiles=")
+    arguments = [
+        part for a in given for part in (a.split("=", 1) if a.startswith(with_value) else [a])
+    ]
+    profiles = [place + 1 for place, name in enumerate(arguments[:-1]) if name == "--profile"]
+    for place in profiles:
+        packaged = HOME / "profiles" / arguments[place].removeprefix("profiles/")
+        if not Path(arguments[place], "config.yaml").exists() and packaged.is_dir():
+            arguments[place] = str(packaged)
+    overlays = [Path(arguments[place], "overlay.yaml") for place in profiles]
+    for flag in {"--configfile", "--configfiles"}.intersection(arguments):
+        # Snakemake would drop the profile's overlay for the user's; both are meant.
+        place = arguments.index(flag) + 1
+        arguments[place:place] = [str(overlay) for overlay in overlays if overlay.is_file()]
+    return [f"--snakefile={HOME / 'Snakefile'}", *arguments]

@@ -1,0 +1,1 @@
+"""Each function here draws the figure of its name."""

@@ -1,0 +1,53 @@
+"""The heads and sentences that figures show."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, cast
+
+from treelens.arcs.ensembles import Ensemble, EnsembleScorer
+from treelens.conventions import Floats
+from treelens.parsers.storage import load_parser
+from treelens.plan.grid import Pair
+from treelens.report.run_data import RunData
+from treelens.signals.identity import ModelInfo
+from treelens.signals.store import AttentionStore
+from treelens.signals.word_attention import widen
+from treelens.treebank.labels import relation_of
+from treelens.treebank.reader import read_treebank
+from treelens.treebank.sentence import Sentence
+
+_LONGEST = 16
+
+
+class Example(NamedTuple):
+    sentence: Sentence
+    attention: Floats
+    model: ModelInfo
+
+    def cells(self, relation: str, direction: str) -> list[tuple[int, int]]:
+        """The (row, column) of each gold arc of the relation."""
+        columns = enumerate(zip(self.sentence.heads, self.sentence.labels, strict=True))
+        arcs = [
+            (d, h - 1) for d, (h, label) in columns if h and relation in ("all", relation_of(label))
+        ]
+        return arcs if direction == "d2p" else [(parent, word) for word, parent in arcs]
+
+    def name(self, head: int) -> str:
+        return "layer {}, head {}".format(*self.model.locate(head))
+
+
+def ensembles_of(run: RunData, pair: Pair) -> Mapping[str, Mapping[str, Ensemble]]:
+    parser = load_parser(run.layout.parser(run.grid.headline(pair, "ensembles")))
+    return cast(EnsembleScorer, parser.scorer).ensembles
+
+
+def choose_example(run: RunData, pair: Pair, relations: Sequence[str]) -> Example:
+    """The short sentence with most of these relations. Attention plays no part in the choice."""
+    sentences = read_treebank(run.layout.treebank(pair.language, "evaluation", "modified.conllu"))
+    store = AttentionStore(run.layout.store(pair, "evaluation"), [s.words for s in sentences])
+
+    def merit(number: int) -> tuple[int, int, int]:
+        found = [r for r in map(relation_of, sentences[number].labels) if r in relations]
+        return -max(len(sentences[number]), _LONGEST), len(set(found)), len(found)
+
+    best = max(range(len(sentences)), key=merit)
+    return Example(sentences[best], widen(store[best].between), store.model)

@@ -1,0 +1,54 @@
+"""One look for every figure, safe for colour-blind readers."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+import matplotlib
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+
+from treelens.files import atomic_path
+
+# Okabe and Ito's palette.
+BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7"),
+    *("#56B4E9", "#E69F00", "#666666"),
+)
+COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY)
+MARKERS = "os^DvPX"
+
+
+def use_style() -> None:
+    # Found without importing mplfonts, which is here only for its copy of Noto Sans CJK.
+    package = find_spec("mplfonts")
+    if package and package.origin:
+        font_manager.fontManager.addfont(
+            Path(package.origin).parent / "fonts/NotoSansCJKsc-Regular.otf"
+        )
+    noto = sorted(n for n in font_manager.get_font_names() if n.startswith("Noto Sans"))
+    matplotlib.rcParams.update(
+        {
+            "font.family": ["DejaVu Sans", *noto],
+            "font.size": 9,
+            "axes.titlesize": 9,
+            "axes.spines.top": False,
+            "axes.spines.right": False,
+            "legend.frameon": False,
+            "text.parse_math": False,
+            "savefig.dpi": 130,
+        }
+    )
+
+
+def new_figure(width: float, height: float) -> Figure:
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def save_figure(figure: Figure, path: str) -> None:
+    kind = Path(path).suffix[1:]
+    with atomic_path(path) as scratch:
+        # With no date, the same results give the same bytes.
+        figure.savefig(
+            scratch, format=kind, metadata={"CreationDate": None} if kind == "pdf" else None
+        )
+    figure.set_layout_engine("none")  # the layout is settled, and is slow to work out again

@@ -1,0 +1,1 @@
+"""Each function here builds the table of its name."""

@@ -1,0 +1,175 @@
+"""The tables of the head-ensembles paper."""
+
+from collections.abc import Callable, Iterator
+
+from treelens.plan.grid import SMALL_SELECTION, Pair
+from treelens.report.modifications import changed_words, modification_examples
+from treelens.report.run_data import Estimate, RunData, coverage_note, mean_of
+from treelens.report.table import Cell, Table, compare, value_of
+from treelens.report.tables.published import quoted_figures
+from treelens.treebank.labels import CLAUSAL, DIRECTIONS, NON_CLAUSAL
+from treelens.treebank.sentence import Sentence
+
+_MEANS = ("non-clausal", "clausal")
+_DEPACC_ROWS = (*NON_CLAUSAL, "non-clausal", *CLAUSAL, "clausal", "punct", "dep")
+
+
+def ensembles_table1_modifications(run: RunData) -> Table:
+    def arcs(sentence: Sentence, changed: list[bool]) -> str:
+        words = ["ROOT", *sentence.words]
+        every = zip(words[1:], sentence.heads, sentence.labels, changed, strict=True)
+        return "; ".join(f"{label}({words[h]}, {word})" for word, h, label, show in every if show)
+
+    rows = [
+        [name, " ".join(old.words), *(arcs(s, changed_words(old, new)) for s in (old, new))]
+        for name, old, new in modification_examples()
+    ]
+    return Table(["Modification", "Sentence", "UD", "Modified"], rows)
+
+
+def _depacc_table(run: RunData, scheme: str, variants: dict[str, dict[str, object]]) -> Table:
+    rows: list[list[Cell]] = []
+    missing = []
+    for relation in _DEPACC_ROWS:
+        baseline = run.positional(run.focus, relation, scheme)
+        cells: list[Cell] = []
+        for match in variants.values():
+            if relation in _MEANS:
+                cells += [None, None, run.depacc(run.focus, relation, **match)]  # type: ignore[arg-type]
+            else:
+                both = [value_of(run.depacc(run.focus, relation, d, **match)) for d in DIRECTIONS]
+                cells += [*both, None if None in both else sum(filter(None, both)) / 2]
+        if baseline is None and all(cell is None for cell in cells):
+            missing += [] if relation in _MEANS else [relation]
+            continue
+        name = f"Mean, {relation}" if relation in _MEANS else relation
+        rows.append([name, baseline["items"] if baseline else None, value_of(baseline), *cells])
+    columns = [f"{name} {part}" for name in variants for part in (*DIRECTIONS, "mean")]
+    note = coverage_note(run.depacc(run.focus, "non-clausal"))
+    note += (
+        f" The baseline's offsets are counted on the {run.settings['positional_baseline']} data."
+    )
+    if missing:
+        note += f" Left out, as one treebank has no example: {', '.join(missing)}."
+    return Table(["Relation", "Arcs", "Baseline", *columns], rows, note)
+
+
+def ensembles_table2_depacc(run: RunData) -> Table:
+    sizes = {"1 head": 1} | (
+        {f"{run.grid.heads} heads": run.grid.heads} if run.grid.heads > 1 else {}
+    )
+    return _depacc_table(run, "modified", {name: {"heads": k} for name, k in sizes.items()})
+
+
+def ensembles_table5_original_ud(run: RunData) -> Table:
+    schemes: dict[str, dict[str, object]] = {
+        s.title(): {"scheme": s} for s in ("original", "modified")
+    }
+    return _depacc_table(run, "original", schemes)
+
+
+def ensembles_table3_trees(run: RunData) -> Table:
+    pair, size, heads = run.focus, run.grid.size, run.grid.heads
+    rows: list[list[Cell]] = []
+    for suffix, variant in (("", ""), ("-to-root", ", loose end on the root")):
+        for side in ("left", "right"):
+            uas = run.chain(pair, f"{side}-chain{suffix}")
+            rows.append([f"{side.title()} chain{variant}", *[None] * 4, uas, *[None] * 4])
+    for value in quoted_figures():
+        rows.append(
+            ["Translation model (quoted, not run)", "no", None, None, 1, value, *[None] * 4]
+        )
+    settings = [
+        ("Single head, parent to dependent", "single-p2d", size, 0),
+        ("Single head, dependent to parent", "single-d2p", size, 0),
+        ("Ensembles", "unlabelled", size, 1),
+        ("Ensembles", "ensembles", size, 1),
+        ("Ensembles", "ensembles", SMALL_SELECTION, heads),
+        ("Ensembles", "unlabelled", size, heads),
+        ("Ensembles", "ensembles", size, heads),
+    ]
+    for name, method, sentences, k in dict.fromkeys(settings):
+        uas, las, strict, uuas, root = (
+            run.trees(pair, method, metric, size=sentences, heads=k)
+            for metric in ("uas", "las", "las_strict", "uuas", "root")
+        )
+        if uas:
+            labelled = method == "ensembles"
+            described: list[Cell] = [name, "yes" if labelled else "no", uas["selected"], k or None]
+            labels = [las, value_of(strict)] if labelled else [None, None]
+            rows.append(
+                [
+                    *described,
+                    uas.average("heads_used"),
+                    uas,
+                    *labels,
+                    value_of(uuas),
+                    value_of(root),
+                ]
+            )
+    columns = ["Setting", "Labels", "Selection sentences", "Heads per ensemble", "Heads used"]
+    columns += ["UAS", "LAS", "LAS, paper's count", "UUAS", "Root"]
+    return Table(columns, rows, coverage_note(run.trees(pair, "ensembles")))
+
+
+def ensembles_table4_languages(run: RunData) -> Table:
+    measures: list[Callable[[Pair], Estimate | None]] = [
+        lambda pair: run.positional(pair, "non-clausal"),
+        lambda pair: run.depacc(pair, "non-clausal"),
+        lambda pair: run.chain(pair, "best-chain"),
+        lambda pair: run.trees(pair, "ensembles"),
+        lambda pair: run.trees(pair, "ensembles", "las"),
+        lambda pair: run.trees(pair, "ensembles", "las_strict"),
+    ]
+
+    def row(name: str, order: str, pairs: list[Pair]) -> list[Cell]:
+        base, depacc, chain, uas, las, strict = (mean_of(map(own, pairs)) for own in measures)
+        covered = [sum(r[key] for r in uas.rows) if uas else None for key in ("sentences", "words")]
+        models = ", ".join(dict.fromkeys(pair.model for pair in pairs))
+        scores = [value_of(base), depacc, value_of(chain), uas, las, value_of(strict)]
+        return [name, models, order, *covered, *scores]
+
+    main = run.grid.across_languages
+    orders = {p.language: run.settings["languages"][p.language].get("word_order", []) for p in main}
+    rows = [row(pair.language, ", ".join(orders[pair.language]), [pair]) for pair in main]
+    features = dict.fromkeys(feature for own in orders.values() for feature in own)
+    for feature in sorted(features, key=lambda name: -len(name)):
+        pairs = [pair for pair in main if feature in orders[pair.language]]
+        rows.append(row(f"Mean {feature} ({', '.join(p.language for p in pairs)})", feature, pairs))
+    others = [pair for pair in run.grid.pairs if pair not in main]
+    rows += [row(pair.language, ", ".join(orders[pair.language]), [pair]) for pair in others]
+    columns = ["Language", "Model", "Word order", "Sentences", "Words", "DepAcc baseline", "DepAcc"]
+    return Table(
+        [*columns, "Chain", "UAS", "LAS", "LAS, paper's count"], rows, " ".join(_remarks(run))
+    )
+
+
+def _remarks(run: RunData) -> Iterator[str]:
+    for pair in run.grid.pairs:
+        trees, depacc = run.trees(pair, "ensembles"), run.depacc(pair, "non-clausal")
+        remarks = [own["note"] for own in (trees, depacc) if own and own["note"]]
+        if trees and trees["selected"] != trees["size"]:
+            remarks.append(f"selected on {trees['selected']} sentences")
+        if trees and trees["unknown_percent"] >= 1:
+            remarks.append(f"{trees['unknown_percent']:.1f}% unknown pieces")
+        if trees and trees["windowed"]:
+            remarks.append(f"{trees['windowed']} sentences read in windows")
+        if remarks:
+            yield f"{pair.language} with {pair.model}: {'; '.join(remarks)}."
+
+
+def ensembles_paired_tests(run: RunData) -> Table:
+    rows: list[list[Cell]] = []
+    for pair in run.grid.pairs:
+        uas, depacc = run.trees(pair, "ensembles"), run.depacc(pair, "non-clausal")
+        tests = [
+            ("DepAcc", "position", depacc, run.positional(pair, "non-clausal")),
+            ("UAS", "paper's chain", uas, run.chain(pair, "best-chain")),
+            ("UAS", "chain to the root", uas, run.chain(pair, "best-chain-to-root")),
+        ]
+        for metric, against, ours, baseline in tests:
+            if ours and baseline:
+                covered = [ours["sentences"], ours["words"]]
+                rows.append([*pair, metric, against, *compare(ours, baseline), *covered])
+    columns = ["Language", "Model", "Score", "Against", "Ours", "Baseline", "Difference", "p"]
+    return Table([*columns, "Sentences", "Words"], rows)

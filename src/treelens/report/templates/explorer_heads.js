@@ -1,0 +1,58 @@
+// The heads behind one arc, as heat maps.
+function describeArc(sentence, word) {
+  const { heads, labels, confidence } = sentence.predicted;
+  // The isolates keep right-to-left words from reordering the sentence around them.
+  const name = (head) => (head ? `“\u2068${sentence.words[head - 1]}\u2069”` : "the root");
+  let text = `${name(word + 1)} hangs on ${name(heads[word])} as ${labels[word]}`;
+  if (confidence) text += `, with confidence ${confidence[word].toFixed(2)}`;
+  if (sentence.errors?.[word]) text += `. Gold: on ${name(sentence.gold.heads[word])} as ${sentence.gold.labels[word]}`;
+  if (!sentence.behind) return `${text}.`;
+  if (!heads[word]) return `${text}. A root has no pair of words to show.`;
+  if (sentence.maps) return `${text}. Rows attend to columns, from white (0) to dark blue (1); the frame marks this arc.`;
+  const names = sentence.behind[word].map((reading) => reading.join(" ")).join(", ");
+  return `${text}. Its heads are ${names}; their maps are beyond this page's size limit.`;
+}
+
+function heatMaps(sentence, word) {
+  if (!sentence.maps) return [];
+  const parent = sentence.predicted.heads[word] - 1;
+  return sentence.behind[word].map(([head, direction]) => {
+    const figure = document.createElement("figure"), caption = document.createElement("figcaption");
+    const [layer, index] = head.split("-");
+    const reading = direction === "d2p" ? "dependent to parent" : "parent to dependent";
+    caption.textContent = `Layer ${layer}, head ${index}: ${reading}`;
+    const cell = direction === "d2p" ? [word, parent] : [parent, word];
+    figure.append(caption, heatMap(sentence.words, atob(sentence.maps[head]), cell));
+    return figure;
+  });
+}
+
+function heatMap(words, bytes, [row, column]) {
+  const n = words.length, margin = 76, cell = Math.max(n > 80 ? 2 : 11, Math.min(22, Math.floor(250 / n)));
+  const side = margin + n * cell + 2, canvas = document.createElement("canvas");
+  canvas.width = canvas.height = side * devicePixelRatio;
+  canvas.style.width = `${side}px`;
+  const pen = canvas.getContext("2d");
+  pen.scale(devicePixelRatio, devicePixelRatio);
+  for (let i = 0; i < n * n; i++) {
+    if (!bytes.charCodeAt(i)) continue;
+    pen.fillStyle = `rgba(8, 64, 129, ${bytes.charCodeAt(i) / 255})`;
+    pen.fillRect(margin + (i % n) * cell, margin + Math.floor(i / n) * cell, cell, cell);
+  }
+  pen.strokeStyle = "#ccc";
+  pen.strokeRect(margin, margin, n * cell, n * cell);
+  Object.assign(pen, { strokeStyle: ORANGE, lineWidth: 2, fillStyle: "#222", font: "11px sans-serif", textBaseline: "middle" });
+  pen.strokeRect(margin + column * cell, margin + row * cell, cell, cell);
+  words.forEach((word, i) => {
+    if (cell < 11 && i !== row && i !== column) return;
+    const centre = margin + (i + 0.5) * cell;
+    pen.textAlign = "right";
+    pen.fillText(word, margin - 4, centre, margin - 4);
+    pen.save();
+    pen.rotate(-Math.PI / 2);
+    pen.textAlign = "left";
+    pen.fillText(word, 4 - margin, centre, margin - 4);
+    pen.restore();
+  });
+  return canvas;
+}

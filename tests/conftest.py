@@ -1,0 +1,85 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+from playwright.sync_api import sync_playwright
+
+import tiny_models
+from helpers import SAMPLE
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def tiny(tmp_path_factory):
+    """tiny("bert") is the folder of a small random model of that family."""
+    folder = tmp_path_factory.mktemp("models")
+
+    def build(family, seed=0):
+        path = folder / f"{family}-{seed}"
+        if not path.exists():
+            tiny_models.save(family, path, seed)
+        return str(path)
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def loaded(tiny):
+    from treelens.signals.identity import ModelSpec
+    from treelens.signals.model import load_model
+
+    models = {}
+
+    def load(family):
+        if family not in models:
+            models[family] = load_model(ModelSpec(tiny(family)))
+        return models[family]
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def sample():
+    from treelens.treebank.reader import read_treebank
+
+    return read_treebank(SAMPLE / "en-selection.conllu")
+
+
+@pytest.fixture(scope="session")
+def ud():
+    if not os.environ.get("TREELENS_UD_DIR"):
+        pytest.skip("set TREELENS_UD_DIR to a local copy of UD")
+    root = Path(os.environ["TREELENS_UD_DIR"])
+
+    def find(tag, name):
+        found = sorted(root.glob(f"{tag}/*/{name}.conllu"))
+        return found[0] if found else pytest.skip(f"TREELENS_UD_DIR lacks {tag} {name}")
+
+    return find
+
+
+@pytest.fixture
+def browse():
+    """Opens a file in Chromium; the test fails on a script error or a network request."""
+    chromium = shutil.which("chromium") or shutil.which("google-chrome")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    problems = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_context(offline=True).new_page()
+        page.on("pageerror", problems.append)
+        page.on("dialog", problems.append)
+        page.on("request", lambda r: r.url.startswith("http") and problems.append(r.url))
+
+        def open_file(path):
+            page.goto(Path(path).as_uri())
+            return page
+
+        yield open_file
+        browser.close()
+    assert not problems

@@ -1,0 +1,78 @@
+import itertools
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from hypothesis import strategies as st
+
+from treelens.signals.word_attention import WordAttention
+from treelens.treebank.sentence import Sentence
+
+ROOT = Path(__file__).parent.parent
+SAMPLE = ROOT / "resources/sample"
+BERT = "google-bert/bert-base-uncased"
+
+
+def sentence(words, heads=None, labels=None):
+    plain = Sentence.from_words(words.split())
+    return plain.with_tree(heads, labels.split() if labels else None) if heads else plain
+
+
+def is_tree(heads):
+    def reaches_root(word):
+        for _ in heads:
+            word = heads[word - 1]
+            if word == 0:
+                return True
+        return False
+
+    return list(heads).count(0) == 1 and all(map(reaches_root, range(1, len(heads) + 1)))
+
+
+def is_projective(heads):
+    arcs = [sorted(arc) for arc in enumerate(heads, 1)]
+    return not any(a < c < b < d for a, b in arcs for c, d in arcs)
+
+
+def all_trees(n):
+    return [heads for heads in itertools.product(range(n + 1), repeat=n) if is_tree(heads)]
+
+
+def tree_score(scores, heads):
+    return sum(scores[d, h - 1 if h else d] for d, h in enumerate(heads))
+
+
+@st.composite
+def trees(draw, n):
+    order = draw(st.permutations(range(n)))
+    heads = [0] * n
+    for place in range(1, n):
+        heads[order[place]] = order[draw(st.integers(0, place - 1))] + 1
+    return heads
+
+
+def planted_attention(sentences, heads=6, seed=0):
+    """Noise, except that head 1 points at parents, head 2 at dependents and head 3 at the root."""
+    generator = np.random.default_rng(seed)
+    result = []
+    for own in sentences:
+        n = len(own)
+        weights = generator.random((heads, n, n)) ** 3
+        from_first = generator.random((heads, n)) / n
+        for word, head in enumerate(own.heads):
+            if head:
+                weights[1, word, head - 1] += 8
+                weights[2, head - 1, word] += 8
+            else:
+                from_first[3, word] = 0.9
+        parts = weights / weights.sum(2, keepdims=True), generator.random((heads, n)), from_first
+        result.append(WordAttention(*(part.astype(np.float16) for part in parts)))
+    return result
+
+
+def treelens_command(*arguments, stdin=None, cwd=None, **options):
+    command = [sys.executable, "-m", "treelens", *map(str, arguments)]
+    return subprocess.run(
+        command, input=stdin, cwd=cwd, capture_output=True, encoding="utf-8", **options
+    )

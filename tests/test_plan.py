@@ -1,0 +1,182 @@
+import ast
+import re
+import shutil
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
+
+import pytest
+
+from helpers import ROOT
+from treelens import defaults
+from treelens.errors import TreelensError
+from treelens.plan import code_hash
+from treelens.plan.catalogue import available
+from treelens.plan.grid import Grid
+from treelens.plan.layout import Layout
+from treelens.plan.settings import load_settings, read_yaml
+from treelens.plan.sources import resolve_sources
+
+VIETNAMESE = {"name": "Vietnamese-VTB", "tag": "r2.6", "splits": ["dev"]}
+
+
+def test_a_config_is_read_as_it_was_meant(tmp_path):
+    text = """
+    only_languages: no
+    selection_sentences: "200"
+    grid: {ensemble_sizes: 2}
+    reducibility: {exponent: "0.2", sentences: "null"}
+    languages:
+      no:
+        selection: {name: Norwegian-Bokmaal, tag: 2.10, splits: dev}
+        evaluation: {files: mine é.conllu}
+        models: someone/their-model
+    """
+    (tmp_path / "c.yaml").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
+    settings = load_settings(read_yaml(tmp_path / "c.yaml"))
+    assert Grid(settings).pairs == [("no", "someone-their-model")]
+    assert (settings["selection_sentences"], settings["grid"]["ensemble_sizes"]) == (200, [2])
+    assert (settings["reducibility"]["exponent"], settings["reducibility"]["sentences"]) == (
+        0.2,
+        None,
+    )
+    (source,) = resolve_sources(settings["languages"]["no"]["selection"], "no", None)
+    assert source.name == "r2.10/UD_Norwegian-Bokmaal/no_bokmaal-ud-dev.conllu"
+    assert load_settings({"only_languages": "de", "figures": {"tree_languages": None}})[
+        "only_languages"
+    ] == ["de"]
+
+
+@pytest.mark.parametrize(
+    ("overlay", "message"),
+    [
+        ({"ensemble_sise": 3}, "unknown key 'ensemble_sise' .did you mean 'ensemble_size'"),
+        (
+            {"languages": {"en": {"selection": {"split": "dev"}}}},
+            "languages.en.selection: unknown key",
+        ),
+        ({"languages": {"en": {"models": ["embert"]}}}, "unknown model 'embert'"),
+        ({"only_languages": ["xx"]}, "unknown language 'xx'"),
+        ({"ensemble_size": 0}, "ensemble_size: 0 is less"),
+        ({"ensemble_size": "four"}, "not of type 'integer'"),
+        ({"languages": {"en": {"selection": {"tag": 2.1}}}}, "r2.1"),
+    ],
+)
+def test_a_wrong_config_is_refused(overlay, message):
+    with pytest.raises(TreelensError, match=message):
+        load_settings(overlay)
+
+
+def test_another_model_does_not_inherit_a_revision():
+    assert load_settings({"models": {"enbert": {"name": "a/b"}}})["models"]["enbert"] == {
+        "name": "a/b"
+    }
+
+
+def test_the_config_shows_the_librarys_defaults():
+    settings = load_settings()
+    assert settings["selection_sentences"] == defaults.SELECTION_SENTENCES
+    assert settings["ensemble_size"] == defaults.ENSEMBLE_SIZE
+    assert tuple(settings["reducibility"]["layers"]) == defaults.REDUCIBILITY_LAYERS
+    assert settings["reducibility"]["exponent"] == defaults.REDUCIBILITY_EXPONENT
+    assert settings["reducibility"]["longest_sentence"] == defaults.PHRASE_SENTENCE_WORDS
+
+
+def test_every_default_file_and_model_is_pinned():
+    layout = Layout(Grid(load_settings()))
+    assert all(source.pinned for own in layout.all_treebanks() for source in layout.sources(*own))
+    assert all(
+        re.fullmatch("[0-9a-f]{40}", m["revision"]) for m in layout.settings["models"].values()
+    )
+
+
+@pytest.mark.parametrize(
+    ("given", "place", "found"),
+    [
+        ("ud", "ud/r2.6", True),
+        ("ud", "ud/ud-treebanks-v2.6", True),
+        ("ud-treebanks-v2.6", "ud-treebanks-v2.6", True),
+        ("ud-treebanks-v2.7", "ud-treebanks-v2.7", False),
+        ("ud", "ud/r2.7", False),
+    ],
+)
+def test_layouts_of_a_local_copy(tmp_path, given, place, found):
+    path = tmp_path / place / "UD_Vietnamese-VTB/vi_vtb-ud-dev.conllu"
+    path.parent.mkdir(parents=True)
+    path.touch()
+    (source,) = resolve_sources(VIETNAMESE, "vi", str(tmp_path / given))
+    assert source.local == (path if found else None)
+
+
+def test_widening_an_axis_adds_its_runs():
+    grid = Grid(
+        load_settings({"grid": {"selection_sizes": [7], "ensemble_sizes": [2], "seeds": [3, 4]}})
+    )
+    found = {s[3:] for s in grid.ensembles(grid.pairs[-1])}
+    assert found == {(1000, 4, 0), (1000, 2, 0), (7, 4, 3), (7, 4, 4), (7, 2, 3), (7, 2, 4)}
+
+
+def test_fewer_languages_leave_items_out():
+    every, few = (
+        {item.name for item in available(Grid(load_settings(overlay)))}
+        for overlay in ({}, {"only_languages": ["de"]})
+    )
+    assert {
+        "reducibility_figure1_pos",
+        "beyond_transfer",
+        "ensembles_figure6_languages",
+    } <= every - few
+
+
+def test_an_edit_changes_only_the_hashes_that_depend_on_it(tmp_path, monkeypatch):
+    package = shutil.copytree(code_hash.PACKAGE, tmp_path / "treelens")
+    monkeypatch.setattr(code_hash, "PACKAGE", package)
+
+    def changed_by(file, addition):
+        def hashes():
+            code_hash._read.cache_clear()
+            return {
+                m: code_hash.code_hash(m)
+                for m in ("jobs.extraction", "jobs.selection", "report.figures.maps")
+            }
+
+        before = hashes()
+        (package / file).write_text((package / file).read_text() + addition)
+        return {module for module, value in hashes().items() if value != before[module]}
+
+    assert changed_by("report/figures/style.py", "X = 1\n") == {"report.figures.maps"}
+    assert changed_by("signals/engines.py", "X = 1\n") == {"jobs.extraction"}
+    assert changed_by("signals/engines.py", "# a remark\n") == set()
+
+
+def imports_of(path):
+    nodes = list(ast.walk(ast.parse(path.read_text())))
+    plain = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    return plain + [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+
+
+def test_no_package_imports_from_a_later_one():
+    order = ["treebank", "signals", "arcs", "trees", "scores", "parsers", "plan", "report", "jobs", "api", "cli"]
+    for place, package in enumerate(order):
+        for path in (ROOT / "src/treelens" / package).rglob("*.py"):
+            names = imports_of(path)
+            assert not [
+                n
+                for n in names
+                for later in order[place + 1 :]
+                if n.startswith(f"treelens.{later}")
+            ], path
+            assert package == "signals" or not {"torch", "transformers"} & set(names), path
+
+
+def test_every_import_is_a_declared_dependency():
+    def normal(name):
+        return re.sub("[._]", "-", re.split("[<>=]", name)[0].lower())
+
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    declared, providers = set(map(normal, project["dependencies"])), packages_distributions()
+    used = {
+        name.split(".")[0] for path in (ROOT / "src").rglob("*.py") for name in imports_of(path)
+    }
+    for name in used - sys.stdlib_module_names - {"treelens"}:
+        assert declared & set(map(normal, providers[name])), name
