@@ -1,6 +1,5 @@
-"""treelens: syntax from a language model's attention and states. See docs/workflow.md."""
+# treelens: syntax from a language model's attention and states. See docs/workflow.md.
 
-import os
 import sys
 from pathlib import Path
 
@@ -8,18 +7,17 @@ from snakemake.utils import min_version
 
 min_version("9.27")
 
-# In a checkout, jobs use this source tree, also from conda environments that lack treelens.
+# A checkout runs its own source, whatever is installed.
 SOURCE = Path(str(workflow.current_basedir)) / "src"
 if SOURCE.is_dir():
     sys.path.insert(0, str(SOURCE))
-    os.environ["PYTHONPATH"] = os.pathsep.join(
-        filter(None, [str(SOURCE), os.getenv("PYTHONPATH")])
-    )
 
 # As a module, we leave the host's config.yaml alone.
 IS_MAIN = Path(workflow.basedir) == SOURCE.parent
 
 
+include: "workflow/rules/setup.smk"
+include: "workflow/rules/resources.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/attention.smk"
@@ -35,7 +33,7 @@ rule all:
         f"{RESULTS}/report.html",
         f"{RESULTS}/scores.tsv",
         f"{RESULTS}/summary.txt",
-        map(layout.preset, layout.all_presets()),
+        list(map(layout.preset, layout.all_presets())),
 
 
 onsuccess:

@@ -1,4 +1,17 @@
+# Rules that run on a CPU: no torch.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - python =3.11
+  - numpy =2.4
+  - numba =0.68
+  - udapi =0.5.2
+  - requests
+  - tenacity
+  - threadpoolctl
+  - regex
+  - pip
+  - pip:
+      - conllu ==6.1.1
+      - ufal.chu_liu_edmonds ==1.0.3

@@ -1,4 +1,18 @@
+# Rules that download or run a model. conda picks torch's CUDA build where it finds a driver; to
+# build this on a login node that has none, set CONDA_OVERRIDE_CUDA to the GPU nodes' version.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - python =3.11
+  - numpy =2.4
+  - pytorch =2.13.0
+  - filelock
+  - requests
+  - tenacity
+  - threadpoolctl
+  - tqdm
+  - pip
+  - pip:
+      - conllu ==6.1.1
+      - transformers ==5.27.1

@@ -1,4 +1,20 @@
+# Rules that write tables, figures and the report.
 channels:
   - conda-forge
   - nodefaults
 dependencies:
+  - python =3.11
+  - numpy =2.4
+  - matplotlib-base =3.11
+  - udapi =0.5.2
+  - jinja2
+  - jsonschema
+  - markdown-it-py
+  - pyyaml
+  - regex
+  - threadpoolctl
+  - pip
+  - pip:
+      - conllu ==6.1.1
+      - mplfonts ==0.0.11
+      - ufal.chu_liu_edmonds ==1.0.3

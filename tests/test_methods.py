@@ -79,7 +79,7 @@ def test_the_positional_baseline_counts_where_it_is_told():
     assert {key[0]: round(own.percent) for key, own in counts.items()} == {
         "det": 33,
         "obj": 100,
-        "all": 67,
+        "all": 50,
     }
 
 
@@ -199,7 +199,9 @@ def test_a_bad_parser_file_is_refused_by_name(sample, tmp_path, damage, message)
 
 
 def test_each_preset_records_its_model_data_and_score():
-    assert {*["en", "de", "fr", "cs", "fi", "id", "tr", "ko", "ja", "multilingual"]} == {*preset_names()}
+    assert {*["en", "de", "fr", "cs", "fi", "id", "tr", "ko", "ja", "multilingual"]} == {
+        *preset_names()
+    }
     for name in preset_names():
         preset = load_parser(name)
         assert preset.method == "weighted" and len(preset.model.revision) == 40

@@ -45,7 +45,7 @@ def test_the_result_is_a_tree(heads, labels):
 def test_udapy_runs_the_block(tmp_path, sample):
     udapy = Path(sys.executable).with_name("udapy")
     with open(SAMPLE / "en-selection.conllu") as source, open(tmp_path / "out.conllu", "w") as out:
-        command = [udapy, "-q", "-s", ".treelens.treebank.modify.Modify"]
+        command = [udapy, "-q", "-s", ".treelens.treebank.Modify"]
         subprocess.run(command, stdin=source, stdout=out, check=True)
     theirs = read_treebank(tmp_path / "out.conllu")
     assert [s.heads for s in theirs] == [modify_sentence(s).heads for s in sample]

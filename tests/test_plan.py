@@ -156,7 +156,19 @@ def imports_of(path):
 
 
 def test_no_package_imports_from_a_later_one():
-    order = ["treebank", "signals", "arcs", "trees", "scores", "parsers", "plan", "report", "jobs", "api", "cli"]
+    order = [
+        "treebank",
+        "signals",
+        "arcs",
+        "trees",
+        "scores",
+        "parsers",
+        "plan",
+        "report",
+        "jobs",
+        "api",
+        "cli",
+    ]
     for place, package in enumerate(order):
         for path in (ROOT / "src/treelens" / package).rglob("*.py"):
             names = imports_of(path)

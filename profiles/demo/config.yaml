@@ -1,1 +1,2 @@
 configfile: overlay.yaml
+cores: all

@@ -1,4 +1,4 @@
-"""In: a checked treebank and a model. Out: the attention store, in shards."""
+# In: a checked treebank and a model. Out: the attention store, in shards.
 
 
 rule extract_attention:

@@ -1,49 +1,10 @@
-"""The checked config, the plan, and the helpers that the rules share."""
+# The inputs and parameters that rules work out from their wildcards.
 
-import math
-
-from snakemake.exceptions import WorkflowError
-
-from treelens.errors import TreelensError
-from treelens.machine import has_gpu, usable_cpus
 from treelens.parsers.methods import MODIFIED_METHODS
-from treelens.plan import catalogue
 from treelens.plan.code_hash import code_hash, folder_hash
-from treelens.plan.grid import POSITION, RANDOM_SUFFIX, UNLABELLED, Grid, Pair
+from treelens.plan.grid import POSITION, RANDOM_SUFFIX, UNLABELLED, Pair
 from treelens.plan.home import HOME
-from treelens.plan.layout import MULTILINGUAL, SELECTION, Layout
-from treelens.plan.settings import load_settings, read_yaml
-
-try:
-    own_file = Path("config.yaml")
-    own = read_yaml(own_file) if IS_MAIN and own_file.is_file() else {}
-    settings = load_settings(own, config)
-    grid = Grid(settings)
-    layout = Layout(grid)
-    for treebank in layout.all_treebanks():
-        layout.sources(*treebank)
-except TreelensError as error:
-    sys.exit(f"error: {error}")
-
-RESULTS = layout.root
-# `snakemake --report` shows `config`, so it gets the merged one.
-config.clear()
-config.update(settings)
-
-
-wildcard_constraints:
-    language=r"[^/]+",
-    model=r"[^/]+",
-    method=r"[a-z0-9-]+",
-    role="selection|evaluation|reducibility",
-    size=r"\d+",
-    heads=r"\d+",
-    seed=r"\d+",
-    shard=r"\d+",
-    shards=r"\d+",
-    decoder="recorded|mst|projective",
-    root="gold|free",
-    item="|".join(catalogue.ITEMS),
+from treelens.plan.layout import MULTILINGUAL, SELECTION
 
 
 def log_file(name):
@@ -60,27 +21,6 @@ def pair_of(wildcards):
 
 def store_of(role):
     return lambda wildcards: layout.store(pair_of(wildcards), role)
-
-
-def one_cpu(wildcards):
-    """Snakemake trusts --cores, so a job claims enough of them to stand for one real CPU."""
-    if workflow.non_local_exec or workflow.remote_exec:
-        return 1
-    return math.ceil(workflow.cores / usable_cpus())
-
-
-def model_cpus(wildcards):
-    """On a CPU, a model runs alone: its threads wait for each other if one is interrupted."""
-    if workflow.non_local_exec or workflow.remote_exec:
-        return 4
-    return one_cpu(wildcards) if has_gpu() else workflow.cores
-
-
-def scaled(base, per_input_mb):
-    """A resource that grows with the input, and with each retry."""
-    return lambda wildcards, input, attempt: attempt * int(
-        base + per_input_mb * sum(os.path.getsize(p) for p in input if os.path.isfile(p)) / 1e6
-    )
 
 
 def selection_treebank(wildcards):
@@ -154,4 +94,4 @@ def resource_files():
 def print_summary():
     summary = Path(RESULTS, "summary.txt")
     if summary.is_file() and "all" in (workflow.dag_settings.targets or ["all"]):
-        print("\n" + summary.read_text(encoding="utf-8"), file=sys.stderr)
+        print("", summary.read_text(encoding="utf-8"), sep="\n", file=sys.stderr)

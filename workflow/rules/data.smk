@@ -1,4 +1,4 @@
-"""In: the config's treebanks and models. Out: checked and modified CoNLL-U, and cached models."""
+# In: the config's treebanks and models. Out: checked and modified CoNLL-U, and cached models.
 
 
 rule fetch_treebank:
@@ -56,7 +56,10 @@ rule prepare_treebank:
         "../../envs/analysis.yaml"
     threads: one_cpu
     params:
-        sources=lambda w: [{"name": s.name, "licence": s.licence, "digest": s.digest} for s in layout.sources(w.language, w.role)],
+        sources=lambda w: [
+            {"name": s.name, "licence": s.licence, "digest": s.digest}
+            for s in layout.sources(w.language, w.role)
+        ],
         limit=lambda w: grid.pool(w.language) if w.role == "selection" else None,
         code=code_hash("jobs.treebanks"),
     script:
@@ -85,4 +88,4 @@ rule modify_treebank:
 rule downloads:
     input:
         [layout.treebank(*treebank) for treebank in layout.all_treebanks()],
-        map(layout.model, layout.all_models()),
+        list(map(layout.model, layout.all_models())),

@@ -1,4 +1,4 @@
-"""In: treebanks and their attention. Out: parsers as JSON, and their trees as CoNLL-U."""
+# In: treebanks and their attention. Out: parsers as JSON, and their trees as CoNLL-U.
 
 
 rule select_heads:
@@ -115,4 +115,4 @@ rule build_preset:
 
 rule presets:
     input:
-        map(layout.preset, layout.all_presets()),
+        list(map(layout.preset, layout.all_presets())),

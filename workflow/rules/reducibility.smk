@@ -1,4 +1,4 @@
-"""In: a checked treebank and a model. Out: span scores in shards, their trees, and rows of scores."""
+# In: a checked treebank and a model. Out: span scores in shards, their trees, and rows of scores.
 
 
 rule score_deletions:
@@ -34,7 +34,10 @@ rule evaluate_reducibility:
         phrases=lambda w: layout.span_shards(pair_of(w), "phrases"),
     output:
         scores=layout.scores("{language}", "{model}", "reducibility"),
-        trees=[layout.reducibility_trees("{language}", "{model}", method) for method in ("r", "r-punct", "d", "d-punct")],
+        trees=[
+            layout.reducibility_trees("{language}", "{model}", method)
+            for method in ("r", "r-punct", "d", "d-punct")
+        ],
     log:
         log_file("evaluate_reducibility/{language}/{model}"),
     benchmark:
@@ -46,7 +49,10 @@ rule evaluate_reducibility:
         mem_mb=scaled(800, 30),
         runtime=scaled(5, 1),
     params:
-        settings={key: settings["reducibility"][key] for key in ("sentences", "exponent", "exponent_sweep")},
+        settings={
+            key: settings["reducibility"][key]
+            for key in ("sentences", "exponent", "exponent_sweep")
+        },
         code=code_hash("jobs.reducibility"),
     script:
         "../scripts/evaluate_reducibility.py"

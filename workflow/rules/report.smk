@@ -1,4 +1,4 @@
-"""In: every row of scores. Out: scores.tsv, tables, figures and report.html."""
+# In: every row of scores. Out: scores.tsv, tables, figures and report.html.
 
 
 rule collect_scores:
@@ -73,7 +73,7 @@ rule render_report:
     input:
         item_files(catalogue.available(grid)),
         [layout.treebank(*treebank, "json") for treebank in layout.all_treebanks()],
-        map(layout.model, layout.all_models()),
+        list(map(layout.model, layout.all_models())),
     output:
         page=f"{RESULTS}/report.html",
         config=f"{RESULTS}/config.yaml",

@@ -1,4 +1,4 @@
-"""In: parsers, trees and gold treebanks. Out: rows of scores, each with its settings."""
+# In: parsers, trees and gold treebanks. Out: rows of scores, each with its settings.
 
 
 rule evaluate_trees:
@@ -21,7 +21,10 @@ rule evaluate_trees:
         mem_mb=scaled(800, 0.2),
         runtime=scaled(5, 0.01),
     params:
-        runs=lambda w: [d.selection._asdict() | {"decoder": d.decoder, "root": d.root} for d in grid.decodings(pair_of(w))],
+        runs=lambda w: [
+            d.selection._asdict() | {"decoder": d.decoder, "root": d.root}
+            for d in grid.decodings(pair_of(w))
+        ],
         with_chains=lambda w: pair_of(w) in grid.pairs,
         code=code_hash("jobs.evaluation"),
     script:
@@ -30,8 +33,14 @@ rule evaluate_trees:
 
 rule measure_depacc:
     input:
-        evaluation=[layout.treebank("{language}", "evaluation"), layout.treebank("{language}", "evaluation", "modified.conllu")],
-        selection=[layout.treebank("{language}", "selection"), layout.treebank("{language}", "selection", "modified.conllu")],
+        evaluation=[
+            layout.treebank("{language}", "evaluation"),
+            layout.treebank("{language}", "evaluation", "modified.conllu"),
+        ],
+        selection=[
+            layout.treebank("{language}", "selection"),
+            layout.treebank("{language}", "selection", "modified.conllu"),
+        ],
         store=store_of("evaluation"),
         parsers=lambda w: list(map(layout.parser, grid.ensembles(pair_of(w)))),
     output:
@@ -83,7 +92,10 @@ rule diagnose_ensembles:
         store=store_of("evaluation"),
         selection=layout.treebank("{language}", "selection", "modified.conllu"),
         selection_store=store_of("selection"),
-        parsers=lambda w: [layout.parser(grid.headline(pair_of(w), "ensembles", heads)) for heads in ([grid.heads, 1] if pair_of(w) == grid.focus else [grid.heads])],
+        parsers=lambda w: [
+            layout.parser(grid.headline(pair_of(w), "ensembles", heads))
+            for heads in ([grid.heads, 1] if pair_of(w) == grid.focus else [grid.heads])
+        ],
     output:
         layout.scores("{language}", "{model}", "diagnosis"),
     log:

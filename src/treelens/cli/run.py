@@ -36,4 +36,6 @@ def snakemake_arguments(given: list[str]) -> list[str]:
         # Snakemake would drop the profile's overlay for the user's; both are meant.
         place = arguments.index(flag) + 1
         arguments[place:place] = [str(overlay) for overlay in overlays if overlay.is_file()]
-    return [f"--snakefile={HOME / 'Snakefile'}", *arguments]
+    has_cores = any(a.startswith(("-c", "--cores", "-j", "--jobs")) for a in arguments)
+    cores = [] if has_cores or profiles else ["--cores=all"]
+    return [f"--snakefile={HOME / 'Snakefile'}", *cores, *arguments]

@@ -1,6 +1,6 @@
 """The three UD modifications of Limisiewicz, Mareček and Rosa (2020), as a udapi block.
 
-On its own: ``udapy -s .treelens.treebank.modify.Modify < in.conllu``
+On its own: ``udapy -s .treelens.treebank.Modify < in.conllu``
 """
 
 from udapi.core.block import Block

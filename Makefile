@@ -1,0 +1,42 @@
+PYTHON ?= python3
+# Jobs and tests find the environment's commands without its being activated.
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+BIN := .venv/bin
+INSTALLED := .venv/.installed
+
+.PHONY: demo all install test lint presets docs slurm-proof conda-proof fault-proof
+
+demo: $(INSTALLED)
+	$(BIN)/snakemake --profile profiles/demo --quiet rules
+
+all: $(INSTALLED)
+	$(BIN)/snakemake --cores 8 --resources gpu=1
+
+install: $(INSTALLED)
+
+$(INSTALLED): pyproject.toml envs/constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "treelens needs Python 3.11 or later: try make PYTHON=python3.11")'
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --constraint envs/constraints.txt --editable '.[dev]'
+	touch $@
+
+test: $(INSTALLED)
+	$(BIN)/pytest
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakemake --lint
+
+presets: $(INSTALLED)
+	$(BIN)/snakemake presets --cores 8 --resources gpu=1
+	cp results/presets/*.json src/treelens/presets/
+
+docs: $(INSTALLED)
+	$(BIN)/snakemake all compare_models --cores 8 --resources gpu=1
+	$(BIN)/python scripts/refresh_docs.py results
+
+slurm-proof conda-proof fault-proof: %-proof: demo
+	bash scripts/prove_$*.sh

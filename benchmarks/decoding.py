@@ -1,0 +1,48 @@
+"""Selection and decoding for 1,000 English sentences, and spanning trees against networkx."""
+
+import networkx as nx
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from common import corpus, timed
+from treelens.conventions import Floats, parent_columns
+from treelens.jobs.decoding import parse_corpus
+from treelens.parsers.methods import METHODS, MODIFIED_METHODS
+from treelens.parsers.selection import select_parser
+from treelens.trees.spanning import spanning_tree
+
+threadpool_limits(1)
+evaluation = corpus("evaluation")
+parsers = {}
+for method in METHODS:
+    sentences, store = corpus(
+        "selection", kind="modified.conllu" if method in MODIFIED_METHODS else "conllu"
+    )
+    seconds, parsers[method] = timed(
+        lambda m=method, own=store, gold=sentences: select_parser(m, own.model, list(own), gold)
+    )
+    print(f"selection, {method}: {seconds:.1f} s")
+for method, decoder in (
+    ("ensembles", "mst"),
+    ("ensembles", "projective"),
+    ("weighted", "projective"),
+):
+    trees = parse_corpus(parsers[method], evaluation, decoder, "gold")
+    print(f"scoring and decoding, {method}, {decoder}: {timed(lambda t=trees: list(t))[0]:.1f} s")
+
+
+def with_networkx(scores: Floats, root: int) -> float:
+    graph = nx.from_numpy_array(scores.T, create_using=nx.DiGraph)
+    graph.remove_edges_from(list(graph.in_edges(root)))
+    return nx.maximum_spanning_arborescence(graph).size("weight")
+
+
+matrices = [
+    (parsers["ensembles"].scorer.score(attention).scores.astype(float), sentence.heads.index(0))
+    for sentence, attention in list(zip(*evaluation, strict=True))[::4]
+]
+ours, found = timed(lambda: [spanning_tree(*matrix) for matrix in matrices])
+theirs, totals = timed(lambda: [with_networkx(*matrix) for matrix in matrices])
+own = [s[range(len(s)), parent_columns(t)].sum() for (s, _), t in zip(matrices, found, strict=True)]
+print(f"networkx on {len(matrices)} matrices: {theirs / ours:.0f} times as long")
+print(f"equal tree scores: {np.allclose(own, totals)}")
