@@ -53,7 +53,7 @@ def _snapshot(spec: ModelSpec) -> Path:
     for weights in _WEIGHTS if pinned else ():
         with suppress(FileNotFoundError):
             folder = _download(spec, [*small_files, weights], offline=True)
-            if _is_whole(folder, weights):
+            if _is_whole(folder, weights) and _has_tokenizer(folder):
                 return folder
     for weights in _WEIGHTS:
         folder = _download(spec, [*small_files, weights], offline=False)
@@ -84,3 +84,7 @@ def _is_whole(folder: Path, weights: str) -> bool:
     for index in folder.glob(f"{weights}.index.json"):
         needed |= set(json.loads(index.read_bytes())["weight_map"].values())
     return any(folder.glob(weights)) and all((folder / name).exists() for name in needed)
+
+
+def _has_tokenizer(folder: Path) -> bool:
+    return any(any(folder.glob(name)) for name in ("tokenizer.json", "vocab.*", "*.model"))

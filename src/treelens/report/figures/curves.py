@@ -97,5 +97,5 @@ def beyond_learning_curve(run: RunData) -> Figure:
         if metric == "uas" and (chain := run.chain(run.focus, "best-chain", "free")):
             axes.axhline(chain.value, color=GREY, linestyle="--", label="chain, no gold root")
         axes.set(ylabel=f"{metric.upper()} (%)", ylim=(0, 100))
-        axes.legend(loc="upper left")
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure

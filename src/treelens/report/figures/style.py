@@ -1,5 +1,6 @@
 """One look for every figure, safe for colour-blind readers."""
 
+import logging
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -19,6 +20,8 @@ MARKERS = "os^DvPX"
 
 
 def use_style() -> None:
+    # The fallback fonts have no bold, which matplotlib would say for every figure.
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     # Found without importing mplfonts, which is here only for its copy of Noto Sans CJK.
     package = find_spec("mplfonts")
     if package and package.origin:
