@@ -1,7 +1,6 @@
 # Rules that run on a CPU: no torch.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.11
   - numpy =2.4

@@ -2,7 +2,6 @@
 # build this on a login node that has none, set CONDA_OVERRIDE_CUDA to the GPU nodes' version.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.11
   - numpy =2.4

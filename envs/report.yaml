@@ -1,7 +1,6 @@
 # Rules that write tables, figures and the report.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python =3.11
   - numpy =2.4
