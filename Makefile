@@ -7,8 +7,7 @@ INSTALLED := .venv/.installed
 .PHONY: demo all install test lint presets docs slurm-proof conda-proof fault-proof
 
 demo: $(INSTALLED)
-	$(BIN)/snakemake --profile profiles/demo --quiet rules --no-hooks
-	@echo && cat results/demo/summary.txt
+	$(BIN)/snakemake --profile profiles/demo --quiet rules
 
 all: $(INSTALLED)
 	$(BIN)/snakemake --cores 8 --resources gpu=1

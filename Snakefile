@@ -36,5 +36,9 @@ rule all:
         list(map(layout.preset, layout.all_presets())),
 
 
+onstart:
+    drop_default_rate_limit()
+
+
 onsuccess:
     print_summary()

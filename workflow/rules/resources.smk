@@ -25,3 +25,13 @@ def scaled(base, per_input_mb):
     return lambda wildcards, input, attempt: attempt * int(
         base + per_input_mb * sum(os.path.getsize(p) for p in input if os.path.isfile(p)) / 1e6
     )
+
+
+def drop_default_rate_limit():
+    """Under a rate limit, Snakemake 9.27 leaves a timer ticking for every finished job.
+
+    A few hundred take a quarter of a CPU from the models, and the default limit is never reached.
+    """
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None

@@ -25,12 +25,6 @@ RESULTS = layout.root
 config.clear()
 config.update(settings)
 
-# With a rate limit, Snakemake 9.27 leaves a timer ticking for every finished job, and a few hundred
-# of them take a quarter of a CPU from the models. Its default limit is never reached, so drop it.
-limit = getattr(workflow.scheduling_settings, "max_jobs_per_timespan", None)
-if IS_MAIN and limit and (limit.max_jobs, limit.timespan) == (100, 1):
-    workflow.scheduling_settings.max_jobs_per_timespan = None
-
 
 wildcard_constraints:
     language=r"[\w.-]+",
