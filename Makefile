@@ -6,8 +6,11 @@ INSTALLED := .venv/.installed
 
 .PHONY: demo all install test lint presets docs slurm-proof conda-proof fault-proof
 
+# The workflow prints its scores when it finishes, but not when it had nothing to do.
 demo: $(INSTALLED)
+	@touch .venv/.demo-started
 	$(BIN)/snakemake --profile profiles/demo --quiet rules
+	@test results/demo/report.html -nt .venv/.demo-started || cat results/demo/summary.txt
 
 all: $(INSTALLED)
 	$(BIN)/snakemake --cores 8 --resources gpu=1
