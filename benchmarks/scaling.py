@@ -21,17 +21,7 @@ decode_trees({parser!r}, open_corpus("text.conllu", ["store"]), "recorded", "fre
 FILES = {"model": LAYOUT.model("enbert"), "parser": LAYOUT.preset(ENGLISH.language)}
 COMMANDS = {
     "extraction": ["-c", EXTRACT.format(**FILES)],
-    "parsing from the store": ["-c", DECODE.format(**FILES)],
-    "treelens parse": [
-        "-m",
-        "treelens",
-        "parse",
-        "text.conllu",
-        "--parser",
-        FILES["parser"],
-        "-o",
-        "out.conllu",
-    ],
+    "parsing": ["-c", DECODE.format(**FILES)],
 }
 
 

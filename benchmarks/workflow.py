@@ -1,4 +1,4 @@
-"""Where a finished run's CPU time went; a dry run; and the demo on 8 and on 2 cores."""
+"""Where a finished run's CPU time went; a dry run; and the demo's scores on 8 and on 2 cores."""
 
 import csv
 import re
@@ -35,6 +35,5 @@ for path in (RESULTS / "benchmarks").rglob("*.tsv"):
 print("largest job: {:.0f} MB ({})".format(*max(peaks)))
 print(f"dry run: {run_in_empty_folder('--dry-run'):.1f} s")
 for cores in ("8", "2"):
-    print(
-        f"demo, --cores {cores}: {run_in_empty_folder('--profile', 'demo', '--cores', cores):.0f} s"
-    )
+    seconds = run_in_empty_folder("scores", "--profile", "demo", "--cores", cores)
+    print(f"the demo's scores, --cores {cores}: {seconds:.0f} s")
