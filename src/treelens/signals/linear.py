@@ -1,7 +1,6 @@
 """Linear layers with oneDNN's pre-packed weights, where those are available and faster."""
 
 import time
-from collections.abc import Callable
 from functools import cache
 
 import torch
@@ -11,7 +10,7 @@ from torch.nn import functional
 from treelens.signals.devices import CPU_BATCH_PIECES
 
 # Packing must win clearly, so that timing noise does not change the path between runs.
-_REQUIRED_GAIN = 1.1
+_REQUIRED_GAIN = 1.4
 
 
 class PlainLinear(nn.Module):
@@ -65,13 +64,13 @@ def packing_pays(dtype: torch.dtype) -> bool:
     except (AttributeError, RuntimeError):  # private operators, absent from some builds
         return False
     plain = PlainLinear(weight, None)
-    return _best_time(lambda: plain(inputs)) > _REQUIRED_GAIN * _best_time(lambda: packed(inputs))
+    # In turns, so that another process slows both alike.
+    rounds = [(_seconds(plain, inputs), _seconds(packed, inputs)) for _ in range(10)]
+    plain_time, packed_time = map(min, zip(*rounds, strict=True))
+    return plain_time > _REQUIRED_GAIN * packed_time
 
 
-def _best_time(run: Callable[[], object]) -> float:
-    times = []
-    for _ in range(10):
-        start = time.perf_counter()
-        run()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def _seconds(layer: PlainLinear, inputs: Tensor) -> float:
+    start = time.perf_counter()
+    layer(inputs)
+    return time.perf_counter() - start
