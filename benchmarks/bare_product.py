@@ -6,11 +6,11 @@ from functools import partial
 import torch
 
 from common import timed
-from treelens.signals.linear import PackedLinear, PlainLinear, packing_pays
+from treelens.signals.linear import PackedLinear, PlainLinear
 
 
 def best_gflops(width: int) -> float:
-    kinds = [PlainLinear, PackedLinear] if packing_pays(torch.float32) else [PlainLinear]
+    kinds = [PlainLinear, PackedLinear] if torch.backends.mkldnn.is_available() else [PlainLinear]
     shapes = [(width, width), (width, 4 * width), (4 * width, width)]
     rates = []
     for kind, rows, (inner, outer) in itertools.product(kinds, (256, 384, 512, 1024), shapes):

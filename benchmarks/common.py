@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from treelens.files import read_json
 from treelens.jobs.corpus import Corpus, open_corpus
@@ -28,7 +28,7 @@ def model_spec(key: str) -> ModelSpec:
     return ModelSpec(**read_json(LAYOUT.model(key)))
 
 
-def timed(work: Callable[[], Result]) -> tuple[float, Result]:
+def timed(work: Callable[..., Result], *arguments: Any, **options: Any) -> tuple[float, Result]:
     start = time.perf_counter()
-    result = work()
+    result = work(*arguments, **options)
     return time.perf_counter() - start, result

@@ -18,9 +18,7 @@ for method in METHODS:
     sentences, store = corpus(
         "selection", kind="modified.conllu" if method in MODIFIED_METHODS else "conllu"
     )
-    seconds, parsers[method] = timed(
-        lambda m=method, own=store, gold=sentences: select_parser(m, own.model, list(own), gold)
-    )
+    seconds, parsers[method] = timed(select_parser, method, store.model, list(store), sentences)
     print(f"selection, {method}: {seconds:.1f} s")
 for method, decoder in (
     ("ensembles", "mst"),
@@ -28,7 +26,7 @@ for method, decoder in (
     ("weighted", "projective"),
 ):
     trees = parse_corpus(parsers[method], evaluation, decoder, "gold")
-    print(f"scoring and decoding, {method}, {decoder}: {timed(lambda t=trees: list(t))[0]:.1f} s")
+    print(f"scoring and decoding, {method}, {decoder}: {timed(list, trees)[0]:.1f} s")
 
 
 def with_networkx(scores: Floats, root: int) -> float:

@@ -21,10 +21,8 @@ network = AutoModel.from_pretrained(spec.name, revision=spec.revision, attn_impl
 
 def ours() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        coverage, attention = (
-            measure_coverage(model, sentences),
-            extract_attention(model, sentences),
-        )
+        coverage = measure_coverage(model, sentences)
+        attention = extract_attention(model, sentences)
         write_store(Path(folder, "store"), model.info, sentences, coverage, attention)
 
 
@@ -44,5 +42,5 @@ rate = pieces * 2 * (12 * (model.info.layers - 1) + 2) * model.width**2 / second
 bare = best_gflops(model.width)
 print(f"treelens: {seconds:.1f} s, {rate:.0f} GFLOP/s, {rate / bare:.0%} of the bare {bare:.0f}")
 for name, size in (("one sentence at a time", 1), ("unsorted batches of 16", 16)):
-    theirs, _ = timed(lambda size=size: loop(size))
+    theirs, _ = timed(loop, size)
     print(f"{name}: {theirs:.1f} s, {theirs / seconds:.1f} times as long")

@@ -4,18 +4,19 @@ import torch
 
 import treelens
 from common import ENGLISH, LAYOUT, corpus, timed
+from treelens.signals.devices import cpu_has_bfloat16
+
+if torch.cuda.is_available():
+    precisions = ["float32", "float16", "bfloat16"]
+else:
+    precisions = ["float32", "int8", *(["bfloat16"] if cpu_has_bfloat16() else [])]
 
 gold = corpus("evaluation").sentences
-for method in ("ensembles", "weighted"):
-    for precision in ("float32", "float16" if torch.cuda.is_available() else "bfloat16"):
-        parser = treelens.load(
-            LAYOUT.parser(LAYOUT.grid.headline(ENGLISH, method)), precision=precision
-        )
+for precision in precisions:
+    for method in ("ensembles", "weighted"):
+        file = LAYOUT.parser(LAYOUT.grid.headline(ENGLISH, method))
+        parser = treelens.load(file, precision=precision)
         parser.parse("Load the model.")
-        gold_root = method == "ensembles"
-        seconds, trees = timed(
-            lambda own=parser, root=gold_root: own.parse_all(gold, gold_root=root)
-        )
-        print(
-            f"{method}, {precision}: {seconds:.1f} s, UAS {treelens.evaluate(gold, trees).uas:.2f}"
-        )
+        seconds, trees = timed(parser.parse_all, gold, gold_root=method == "ensembles")
+        uas = treelens.evaluate(gold, trees).uas
+        print(f"{method}, {precision}: {seconds:.1f} s, UAS {uas:.2f}")

@@ -13,9 +13,7 @@ from common import RESULTS, timed
 def run_in_empty_folder(*arguments: str) -> float:
     command = [sys.executable, "-m", "treelens", "run", *arguments]
     with tempfile.TemporaryDirectory() as folder:
-        return timed(lambda: subprocess.run(command, cwd=folder, capture_output=True, check=True))[
-            0
-        ]
+        return timed(subprocess.run, command, cwd=folder, capture_output=True, check=True)[0]
 
 
 by_rule: Counter[str] = Counter()

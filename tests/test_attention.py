@@ -88,6 +88,15 @@ def test_packed_and_plain_layers_agree(tiny, monkeypatch):
     np.testing.assert_allclose(*results, atol=1e-3)
 
 
+@pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="this torch has no oneDNN")
+@pytest.mark.parametrize("family", ["bert", "gpt2", "t5"])
+def test_int8_is_close_to_float32_and_free_of_its_batch(family, tiny, loaded):
+    model = load_model(ModelSpec(tiny(family), precision="int8"))
+    exact, rough = (attend(own, SENTENCES)[0].between for own in (loaded(family), model))
+    assert 0 < np.abs(exact - rough).mean() < 0.02
+    np.testing.assert_allclose(attend(model, SENTENCES[:1])[0].between, rough, atol=2e-3)
+
+
 AWKWARD = [
     "\xad",
     "\u200b",

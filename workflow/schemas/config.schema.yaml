@@ -19,7 +19,7 @@ properties:
         name: {type: string}
         revision: {type: [string, "null"]}
         trust_remote_code: {type: boolean}
-        precision: {enum: [float32, bfloat16, float16]}
+        precision: {enum: [float32, bfloat16, float16, int8]}
   languages:
     type: object
     propertyNames: *key

@@ -14,7 +14,7 @@ Method = StrEnum("Method", "ensembles rooted tree weighted")
 Decoder = StrEnum("Decoder", "mst projective")
 Algorithm = StrEnum("Algorithm", "r d")
 Format = StrEnum("Format", "auto conllu text")
-Precision = StrEnum("Precision", "float32 bfloat16 float16")
+Precision = StrEnum("Precision", "float32 bfloat16 float16 int8")
 
 Input = Annotated[
     str,
@@ -35,7 +35,7 @@ Revision = Annotated[str | None, Option(help="The model's commit, branch or tag.
 TrustRemoteCode = Annotated[
     bool, Option("--trust-remote-code", help="Run the code in the model's repository.")
 ]
-PrecisionOption = Annotated[Precision, Option(help="float16 needs a GPU.")]
+PrecisionOption = Annotated[Precision, Option(help="float16 is for a GPU, and int8 for a CPU.")]
 FormatOption = Annotated[Format, Option("--format", help="The input's format.")]
 Tokenized = Annotated[bool, Option("--tokenized", help="Split plain text at spaces only.")]
 DecoderOption = Annotated[Decoder | None, Option(help="By default, the one the parser records.")]

@@ -20,7 +20,12 @@ log = logging.getLogger(__name__)
 # Larger batches fall out of a CPU's cache.
 CPU_BATCH_PIECES = 512
 _GPU_BATCH_PIECES = 32768
-_PRECISIONS = {"float32": torch.float32, "bfloat16": torch.bfloat16, "float16": torch.float16}
+_PRECISIONS = {
+    "float32": torch.float32,
+    "bfloat16": torch.bfloat16,
+    "float16": torch.float16,
+    "int8": torch.float32,  # only the linear layers are in int8
+}
 _held_for_life: list[BaseFileLock] = []
 
 Result = TypeVar("Result")
@@ -56,8 +61,16 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     if precision not in _PRECISIONS:
         raise TreelensError(f"unknown precision {precision!r}: use {', '.join(_PRECISIONS)}")
     if precision == "float16" and device.type == "cpu":
-        raise TreelensError("float16 needs a GPU: on a CPU use bfloat16")
+        raise TreelensError("float16 needs a GPU: on a CPU use int8")
+    if precision == "int8" and device.type != "cpu":
+        raise TreelensError("int8 is for a CPU: on a GPU use float16")
+    if precision == "bfloat16" and device.type == "cpu" and not cpu_has_bfloat16():
+        log.warning("this CPU has no bfloat16 products, so float32 and int8 are much faster")
     return _PRECISIONS[precision]
+
+
+def cpu_has_bfloat16() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def batch_budget(device: torch.device, bytes_per_piece: int) -> int:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from treelens.signals.linear import PlainLinear, fastest_linear
+from treelens.signals.linear import Int8Linear, MakeLinear, PlainLinear, fastest_linear
 
 _BERT_CLASSES = ("BertModel", "RobertaModel", "XLMRobertaModel", "CamembertModel")
 
@@ -21,7 +21,7 @@ class Engine(Protocol):
         """The mean of these layers' outputs, for unpadded input: (batch, pieces, width)."""
 
 
-def build_engine(network: Any) -> Engine:
+def build_engine(network: Any, int8: bool = False) -> Engine:
     """The network is taken apart, so that its weights are not held twice."""
     config = network.config
     is_plain_bert = (
@@ -30,20 +30,25 @@ def build_engine(network: Any) -> Engine:
         and config.hidden_act == "gelu"
         and not config.is_decoder
     )
-    return BertEngine(network) if is_plain_bert else GeneralEngine(network)
+    engine = BertEngine if is_plain_bert else GeneralEngine
+    return engine(network, Int8Linear if int8 else fastest_linear)
 
 
 class _BertLayer:
-    def __init__(self, layer: Any, is_last: bool) -> None:
+    def __init__(self, layer: Any, is_last: bool, make_linear: MakeLinear) -> None:
+        def join(*parts: nn.Linear) -> PlainLinear:
+            weight = torch.cat([part.weight for part in parts])
+            return make_linear(weight, torch.cat([part.bias for part in parts]))
+
         attention = layer.attention.self
         self.heads: int = attention.num_attention_heads
         self.scale: float = attention.attention_head_size**-0.5
-        self.project = _join(attention.query, attention.key, attention.value)
-        self.project_last = _join(attention.query, attention.key) if is_last else self.project
-        self.mix = _join(layer.attention.output.dense)
+        self.project = join(attention.query, attention.key, attention.value)
+        self.project_last = join(attention.query, attention.key) if is_last else self.project
+        self.mix = join(layer.attention.output.dense)
         self.mix_norm = layer.attention.output.LayerNorm
-        self.expand = _join(layer.intermediate.dense)
-        self.contract = _join(layer.output.dense)
+        self.expand = join(layer.intermediate.dense)
+        self.contract = join(layer.output.dense)
         self.output_norm = layer.output.LayerNorm
 
     def split_heads(self, states: Tensor, batch: int, is_last: bool = False) -> Tensor:
@@ -57,20 +62,15 @@ class _BertLayer:
         return self.output_norm(self.contract.add(self.expand.gelu(states), states))
 
 
-def _join(*layers: nn.Linear) -> PlainLinear:
-    weight = torch.cat([layer.weight for layer in layers])
-    return fastest_linear(weight, torch.cat([layer.bias for layer in layers]))
-
-
 class BertEngine:
     """BERT's and RoBERTa's layers, with fused operations, stopped where the last reader stops."""
 
-    def __init__(self, network: Any) -> None:
+    def __init__(self, network: Any, make_linear: MakeLinear) -> None:
         self._embed = network.embeddings
         originals = network.encoder.layer
         self._layers = []
         while len(originals):
-            self._layers.append(_BertLayer(originals[0], is_last=len(originals) == 1))
+            self._layers.append(_BertLayer(originals[0], len(originals) == 1, make_linear))
             del originals[0]
 
     def attention(self, ids: Tensor, mask: Tensor, layers: int) -> Tensor:
@@ -104,9 +104,9 @@ class _Enough(Exception):
 class GeneralEngine:
     """Any architecture, through its own forward pass."""
 
-    def __init__(self, network: Any) -> None:
+    def __init__(self, network: Any, make_linear: MakeLinear) -> None:
         self._network = network
-        _speed_up_linear_layers(network)
+        _speed_up_linear_layers(network, make_linear)
         self._sources = self._find_attention_sources()
 
     def attention(self, ids: Tensor, mask: Tensor, layers: int) -> Tensor:
@@ -162,12 +162,13 @@ class GeneralEngine:
         return sources
 
 
-def _speed_up_linear_layers(network: Any) -> None:
+def _speed_up_linear_layers(network: Any, make_linear: MakeLinear) -> None:
     # A packed copy doubles the weights' memory, which only a small model can afford.
-    if network.device.type != "cpu" or network.num_parameters(exclude_embeddings=True) > 2e8:
+    is_large = network.num_parameters(exclude_embeddings=True) > 2e8
+    if network.device.type != "cpu" or (is_large and make_linear is fastest_linear):
         return
     for module in network.modules():
         # Only `forward` is replaced, since some architectures read their layers' weights.
         if (kind := type(module).__name__) in ("Linear", "Conv1D"):
             weight = module.weight if kind == "Linear" else module.weight.T
-            module.forward = fastest_linear(weight, module.bias).forward
+            module.forward = make_linear(weight, module.bias).forward

@@ -1,12 +1,14 @@
-"""Linear layers with oneDNN's pre-packed weights, where those are available and faster."""
+"""Linear layers: plain, with oneDNN's pre-packed weights where those are faster, or in int8."""
 
 import time
+from collections.abc import Callable
 from functools import cache
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from treelens.errors import TreelensError
 from treelens.signals.devices import CPU_BATCH_PIECES
 
 # Packing must win clearly, so that timing noise does not change the path between runs.
@@ -45,6 +47,35 @@ class PackedLinear(PlainLinear):
     def add(self, inputs: Tensor, residual: Tensor) -> Tensor:
         fused = torch.ops.mkldnn._linear_pointwise.binary
         return fused(inputs, residual, self.weight, self.bias, "add")
+
+
+class Int8Linear(PlainLinear):
+    """Each input row is scaled on its own, so that a result does not depend on its batch."""
+
+    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+        # Seven bits: without VNNI, a CPU adds pairs of products in 16 bits, and would saturate.
+        scales = weight.abs().amax(1).clamp(min=1e-12) / 63
+        rounded = (weight / scales[:, None]).round().to(torch.int8).contiguous()
+        try:
+            packed = torch.ops.onednn.qlinear_prepack(rounded, [CPU_BATCH_PIECES, weight.shape[1]])
+        except (AttributeError, RuntimeError):
+            raise TreelensError("this build of torch has no int8 products: use float32") from None
+        super().__init__(packed, None if bias is None else bias.detach().clone())
+        self.scales, self.zeros = scales, torch.zeros(len(scales), dtype=torch.long)
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        steps = torch.maximum(inputs.amax(-1, True), -inputs.amin(-1, True)).clamp(min=1e-12) / 127
+        rounded = (inputs / steps).add_(128.5).to(torch.uint8).contiguous()
+        weight = (self.weight, self.scales, self.zeros)
+        outputs = torch.ops.onednn.qlinear_pointwise(
+            rounded, 1.0, 128, *weight, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        if self.bias is None:
+            return outputs.mul_(steps)
+        return torch.addcmul(self.bias, outputs, steps, out=outputs)
+
+
+MakeLinear = Callable[[Tensor, Tensor | None], PlainLinear]
 
 
 def fastest_linear(weight: Tensor, bias: Tensor | None) -> PlainLinear:

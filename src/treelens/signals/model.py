@@ -47,7 +47,7 @@ def load_model(spec: ModelSpec) -> Model:
     if info.causal:
         tokenizer.add_sink()
     with torch.no_grad():
-        engine = build_engine(network.to(device, dtype))
+        engine = build_engine(network.to(device, dtype), int8=spec.precision == "int8")
     return Model(info, tokenizer, engine, device, width)
 
 
