@@ -97,6 +97,12 @@ def test_int8_is_close_to_float32_and_free_of_its_batch(family, tiny, loaded):
     np.testing.assert_allclose(attend(model, SENTENCES[:1])[0].between, rough, atol=2e-3)
 
 
+def test_a_model_with_sparse_attention_is_read_in_full(loaded):
+    between = attend(loaded("bigbird"), SENTENCES)[0].between
+    assert between.shape == (6, 5, 5)
+    np.testing.assert_allclose(between.sum(2), 1, atol=5e-3)
+
+
 AWKWARD = [
     "\xad",
     "\u200b",

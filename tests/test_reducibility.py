@@ -78,3 +78,10 @@ def test_no_sentence_is_lost(family, tiny, caplog):
 def test_a_layer_that_the_model_lacks(tiny):
     with pytest.raises(treelens.TreelensError, match="no layer 3: use 0 to 2"):
         treelens.reducibility(["Snow fell."], tiny("bert"), layers=[3])
+
+
+def test_layers_of_different_widths_are_refused(tiny):
+    with pytest.raises(treelens.TreelensError, match="differ in width"):
+        treelens.reducibility(["Owls hunt mice"], tiny("opt"))
+    (tree,) = treelens.reducibility(["Owls hunt mice"], tiny("opt"), layers=[-3, -2])
+    assert min(tree.reducibility[:2]) > 0

@@ -90,6 +90,12 @@ FAMILIES = {
         IDS | {"n_embd": 16, "n_layer": 2, "n_head": 4},
     ),
     "llama": (lambda: byte_level("<s> $A"), hf.LlamaConfig, ENCODER | {"num_key_value_heads": 1}),
+    "bigbird": (lambda: sentence_piece("<s> $A </s>"), hf.BigBirdConfig, ENCODER),
+    "opt": (
+        lambda: byte_level("</s> $A"),
+        hf.OPTConfig,
+        ENCODER | {"ffn_dim": 16, "word_embed_proj_dim": 8},
+    ),
     "mamba": (
         lambda: byte_level("$A"),
         hf.MambaConfig,

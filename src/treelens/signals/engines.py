@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from treelens.errors import TreelensError
 from treelens.signals.linear import Int8Linear, MakeLinear, PlainLinear, fastest_linear
 
 _BERT_CLASSES = ("BertModel", "RobertaModel", "XLMRobertaModel", "CamembertModel")
@@ -134,8 +135,13 @@ class GeneralEngine:
     def states(self, ids: Tensor, layers: Sequence[int]) -> Tensor:
         mask = torch.ones_like(ids)
         output = self._network(input_ids=ids, attention_mask=mask, output_hidden_states=True)
-        outputs = output.hidden_states[1:]
-        return torch.stack([outputs[layer].float() for layer in layers]).mean(0)
+        outputs = [output.hidden_states[1 + layer].float() for layer in layers]
+        if len({own.shape for own in outputs}) > 1:
+            raise TreelensError(
+                f"layers {', '.join(map(str, layers))} of this model differ in width, so they have "
+                "no mean: choose others"
+            )
+        return torch.stack(outputs).mean(0)
 
     def _find_attention_sources(self) -> dict[nn.Module, int]:
         """The innermost modules that return the attention, each with its place in their output.

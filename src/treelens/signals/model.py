@@ -91,6 +91,8 @@ def _load_network(spec: ModelSpec, folder: Path, trust: dict[str, bool]) -> Any:
     ):
         network = network.get_encoder()
     network.config.use_cache = False
+    if hasattr(network, "set_attention_type"):  # BigBird's sparse attention has no full matrix
+        network.set_attention_type("original_full")
     return network.eval().requires_grad_(False)
 
 
