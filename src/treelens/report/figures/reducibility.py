@@ -29,6 +29,8 @@ def reducibility_figure1_pos(run: RunData) -> Figure:
         axes.set_title(
             f"{pair.language}, {pair.model}: {len(own):,} sentences, {words:,} scored words"
         )
+    entries = figure.axes[0].get_legend_handles_labels()
+    figure.legend(*entries, loc="outside upper center", ncols=3, markerscale=1.3)
     return figure
 
 
@@ -62,5 +64,4 @@ def _scatter(axes: Axes, sentences: list[tuple[Sentence, Sentence]]) -> int:
     axes.set_yticks(range(len(order)), order)
     axes.invert_yaxis()
     axes.set_xlabel("reducibility score (mean Euclidean distance)")
-    axes.legend(loc="upper right", markerscale=1.3)
     return len(words)

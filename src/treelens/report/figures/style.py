@@ -39,6 +39,8 @@ def use_style() -> None:
             "legend.frameon": False,
             "text.parse_math": False,
             "savefig.dpi": 130,
+            # The layout engine can leave a square heat map's title outside the page.
+            "savefig.bbox": "tight",
         }
     )
 
