@@ -21,7 +21,7 @@ class _Loader(yaml.SafeLoader):
     """Leaves decimals as text, for the schema to convert: the release 2.10 is not 2.1."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:float", _Loader.construct_yaml_str)
+_Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: node.value)
 
 
 def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
