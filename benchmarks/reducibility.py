@@ -20,7 +20,8 @@ spec = model_spec("bert-large")
 model = load_model(spec)
 every = (tuple(s.words) for s in read_treebank(LAYOUT.treebank("en", "reducibility")))
 texts = [words for words in every if all(len(p) == 1 for p in model.tokenizer.encode(words))]
-tasks = [Task(w, word_spans(len(w)) + phrase_spans(len(w))) for w in texts[:56:4] if len(w) > 1]
+# Seven of the paper's 56 sentences, with about their share of its work.
+tasks = [Task(w, word_spans(len(w)) + phrase_spans(len(w))) for w in texts[6:56:8] if len(w) > 1]
 seconds, scores = timed(lambda: score_deletions(model, tasks, REDUCIBILITY_LAYERS))
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
 pieces = sum(count_pieces(task, model.tokenizer) for task in tasks)

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from treelens.errors import TreelensError
 from treelens.signals import linear
 from treelens.signals.attention import extract_attention, measure_coverage
-from treelens.signals.devices import claim_gpu, run_in_batches
+from treelens.signals.batches import run_in_batches
+from treelens.signals.devices import claim_gpu
 from treelens.signals.identity import ModelSpec
 from treelens.signals.model import load_model
 from treelens.signals.store import AttentionStore, write_store
@@ -169,6 +170,26 @@ def test_running_out_of_memory_retries_with_smaller_batches():
         return list(batch)
 
     assert [i for _, own in run_in_batches([10] * 25, 200, run) for i in own] == list(range(25))
+
+
+@pytest.mark.parametrize("concurrent", [False, True])
+def test_unpadded_batches_hold_one_length_and_keep_their_order(concurrent):
+    lengths, threads = [9] * 7 + [5] + [2] * 30, torch.get_num_threads()
+    found = list(run_in_batches(lengths, 20, list, padded=False, concurrent=concurrent))
+    assert [index for _, own in found for index in own] == list(range(len(lengths)))
+    for batch, own in found:
+        assert list(batch) == own
+        (length,) = {lengths[index] for index in batch}
+        assert length * len(batch) <= 20
+    assert torch.get_num_threads() == threads
+
+
+def test_batches_side_by_side_give_each_sentence_its_own_attention(loaded, sample):
+    sentences = [sentence.words for sentence in sample] * 6
+    together = attend(loaded("bert"), sentences)
+    for words, found in list(zip(sentences, together, strict=True))[::17]:
+        (alone,) = attend(loaded("bert"), [words])
+        np.testing.assert_allclose(found.between, alone.between, atol=1e-3)
 
 
 def test_two_jobs_claim_two_gpus(tmp_path):

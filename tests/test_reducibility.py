@@ -44,6 +44,8 @@ def test_identical_remainders_run_once(loaded):
     model, inputs = loaded("bert"), []
 
     class Counting:
+        concurrent = False
+
         def states(self, ids, layers):
             inputs.extend(map(tuple, ids.tolist()))
             return model.engine.states(ids, layers)

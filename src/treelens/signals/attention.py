@@ -11,7 +11,8 @@ from torch.nn.functional import one_hot
 from treelens.conventions import Floats
 from treelens.errors import TreelensError
 from treelens.progress import progress_bar
-from treelens.signals.devices import batch_budget, run_in_batches
+from treelens.signals.batches import run_in_batches
+from treelens.signals.devices import batch_budget
 from treelens.signals.model import Model
 from treelens.signals.pieces import Pieces, report_coverage
 from treelens.signals.windows import split_windows
@@ -64,7 +65,8 @@ def _attend(model: Model, inputs: Sequence[list[Pieces]], depth: int) -> Iterato
     def run(batch: range) -> _Pooled:
         return _attend_batch(model, inputs[batch.start : batch.stop], depth)
 
-    for batch, (between, to_special, from_first) in run_in_batches(lengths, budget, run):
+    batches = run_in_batches(lengths, budget, run, concurrent=model.engine.concurrent)
+    for batch, (between, to_special, from_first) in batches:
         for row, index in enumerate(batch):
             n = len(inputs[index])
             yield _Pooled(between[row, :, :n, :n], to_special[row, :, :n], from_first[row, :, :n])

@@ -4,10 +4,9 @@ import getpass
 import logging
 import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
@@ -27,8 +26,6 @@ _PRECISIONS = {
     "int8": torch.float32,  # only the linear layers are in int8
 }
 _held_for_life: list[BaseFileLock] = []
-
-Result = TypeVar("Result")
 
 
 @cache
@@ -79,30 +76,3 @@ def batch_budget(device: torch.device, bytes_per_piece: int) -> int:
         return CPU_BATCH_PIECES
     free, _ = torch.cuda.mem_get_info(device)
     return max(1, min(_GPU_BATCH_PIECES, free // 2 // bytes_per_piece))
-
-
-def run_in_batches(
-    lengths: Sequence[int], budget: int, run: Callable[[range], Result]
-) -> Iterator[tuple[range, Result]]:
-    """Run inputs, given longest first, in even batches of at most `budget` padded pieces.
-
-    When the device runs out of memory, the budget is halved and the batch is run again.
-    """
-    start = 0
-    while start < len(lengths):
-        left = len(lengths) - start
-        batches = -(-left // max(1, budget // lengths[start]))
-        batch = range(start, start + -(-left // batches))
-        try:
-            result = run(batch)
-        except torch.OutOfMemoryError:
-            if len(batch) == 1:
-                raise TreelensError(
-                    f"one input of {lengths[start]} pieces does not fit in the device's memory"
-                ) from None
-            budget = len(batch) * lengths[start] // 2
-            log.warning("out of memory: retrying with batches of %d pieces", budget)
-            torch.cuda.empty_cache()
-            continue
-        yield batch, result
-        start = batch.stop

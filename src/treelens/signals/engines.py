@@ -15,6 +15,9 @@ _BERT_CLASSES = ("BertModel", "RobertaModel", "XLMRobertaModel", "CamembertModel
 
 
 class Engine(Protocol):
+    # Whether two threads may run it at once, on a CPU.
+    concurrent: bool
+
     def attention(self, ids: Tensor, mask: Tensor, layers: int) -> Tensor:
         """The first `layers` layers' attention: (batch, layers × heads, pieces, pieces)."""
 
@@ -67,6 +70,7 @@ class BertEngine:
     """BERT's and RoBERTa's layers, with fused operations, stopped where the last reader stops."""
 
     def __init__(self, network: Any, make_linear: MakeLinear) -> None:
+        self.concurrent: bool = network.device.type == "cpu"
         self._embed = network.embeddings
         originals = network.encoder.layer
         self._layers = []
@@ -106,6 +110,7 @@ class GeneralEngine:
     """Any architecture, through its own forward pass."""
 
     def __init__(self, network: Any, make_linear: MakeLinear) -> None:
+        self.concurrent = False  # hooks and caches are shared between calls
         self._network = network
         _speed_up_linear_layers(network, make_linear)
         self._sources = self._find_attention_sources()

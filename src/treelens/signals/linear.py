@@ -11,8 +11,9 @@ from torch.nn import functional
 from treelens.errors import TreelensError
 from treelens.signals.devices import CPU_BATCH_PIECES
 
-# Packing must win clearly, so that timing noise does not change the path between runs.
-_REQUIRED_GAIN = 1.4
+# The trial's weights stay in the cache, which flatters the plain product: where the two tie there,
+# packing wins in a model. So it is dropped only where it clearly loses.
+_REQUIRED_GAIN = 0.75
 
 
 class PlainLinear(nn.Module):

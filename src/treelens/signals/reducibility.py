@@ -3,7 +3,6 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import torch
 from torch import Tensor
@@ -11,8 +10,9 @@ from tqdm import tqdm
 
 from treelens.errors import TreelensError
 from treelens.progress import progress_bar
+from treelens.signals.batches import run_in_batches
 from treelens.signals.deletions import Span, Task, count_pieces, resolve_layers
-from treelens.signals.devices import batch_budget, run_in_batches
+from treelens.signals.devices import batch_budget
 from treelens.signals.model import Model
 from treelens.signals.pieces import Pieces, report_coverage
 from treelens.signals.windows import split_windows
@@ -135,19 +135,18 @@ def _word_states(
     budget = batch_budget(model.device, 4 * model.width * (16 + model.info.layers))
     inputs = {text: model.tokenizer.wrap(text) for text in texts}
     by_length = sorted(texts, key=lambda text: -len(inputs[text]))
-    for length, equal in groupby(by_length, key=lambda text: len(inputs[text])):
-        same = list(equal)
+    lengths = [len(inputs[text]) for text in by_length]
 
-        def run(batch: range, same: list[Text] = same) -> Tensor:
-            ids = torch.tensor([inputs[same[index]] for index in batch], device=model.device)
-            return model.engine.states(ids, layers)
+    @torch.inference_mode()
+    def run(batch: range) -> list[Tensor]:
+        own = by_length[batch.start : batch.stop]
+        ids = torch.tensor([inputs[text] for text in own], device=model.device)
+        states = model.engine.states(ids, layers)[:, len(model.tokenizer.prefix) :]
+        return list(map(_mean_per_word, states, own))
 
-        for batch, states in run_in_batches([length] * len(same), budget, run):
-            for index, pieces in zip(batch, states, strict=True):
-                yield (
-                    same[index],
-                    _mean_per_word(pieces[len(model.tokenizer.prefix) :], same[index]),
-                )
+    concurrent = model.engine.concurrent
+    for batch, states in run_in_batches(lengths, budget, run, padded=False, concurrent=concurrent):
+        yield from zip(by_length[batch.start : batch.stop], states, strict=True)
 
 
 def _mean_per_word(states: Tensor, text: Text) -> Tensor:
