@@ -12,19 +12,23 @@ from pathlib import Path
 import treelens
 
 ROOT = Path(__file__).parent.parent
-BLOCK = re.compile(r"(<!-- table (\w+) ?(.*?) -->\n).*?(<!-- end -->)", re.DOTALL)
+BLOCK = re.compile(r"(<!-- table (\w+) ([^\n]*?) ?-->\n).*?(<!-- end -->)", re.DOTALL)
 # None of these shows a treebank's text.
 FIGURES = ("beyond_learning_curve", "beyond_transfer", "models_by_layer")
 
 
-def refresh(results: Path) -> None:
+def fill_tables(text: str, results: Path) -> str:
     def table(block: re.Match[str]) -> str:
         lines = (results / f"tables/{block[2]}.md").read_text(encoding="utf-8").splitlines(True)
         picked = [line for line in lines[2:] if re.search(block[3], line)]
         return "".join([block[1], *lines[:2], *picked, block[4]])
 
+    return BLOCK.sub(table, text)
+
+
+def refresh(results: Path) -> None:
     for page in (ROOT / "README.md", ROOT / "docs/results.md"):
-        page.write_text(BLOCK.sub(table, page.read_text(encoding="utf-8")), encoding="utf-8")
+        page.write_text(fill_tables(page.read_text(encoding="utf-8"), results), encoding="utf-8")
     for name in FIGURES:
         shutil.copy(results / f"figures/{name}.png", ROOT / "docs/figures")
     sentence = treelens.read(ROOT / "resources/sample/en-evaluation.conllu")[1]

@@ -138,8 +138,8 @@ COMPARISON = [
     *_items("tables.models", "",
         ("models_comparison", "Models compared",
          "DepAcc is the non-clausal mean, in each relation's better direction; in a causal "
-         "model, each arc is read in the direction that exists. Ensembles get the gold root; "
-         "weighted heads do not.")),
+         "model, each arc is read in the direction that exists, against earlier words only, which "
+         "is easier. Ensembles get the gold root; weighted heads do not.")),
     *_items("figures.models", "",
         ("models_by_layer", "DepAcc by layer",
          "The layer's best head for each non-clausal relation, on the selection data, averaged.")),

@@ -1,0 +1,27 @@
+import re
+import runpy
+
+from helpers import ROOT
+
+TABLE = "| n |\n| --- |\n| one |\n| two |\n"
+
+
+def test_refreshing_fills_each_table_and_keeps_the_prose(tmp_path):
+    fill_tables = runpy.run_path(ROOT / "scripts/refresh_docs.py")["fill_tables"]
+    (tmp_path / "tables").mkdir()
+    (tmp_path / "tables/t.md").write_text(TABLE)
+    page = "<!-- table t -->\n{}<!-- end -->\nProse.\n<!-- table t tw -->\n{}<!-- end -->\n"
+    filled = page.format(TABLE, TABLE.replace("| one |\n", ""))
+    assert fill_tables(page.format("", "stale\n"), tmp_path) == filled
+    assert fill_tables(filled, tmp_path) == filled
+
+
+def test_the_docs_link_only_to_files_that_exist():
+    pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+    links = [
+        page.parent / target
+        for page in pages
+        for target in re.findall(r"\]\(([\w./-]+)[#)]", page.read_text(encoding="utf-8"))
+    ]
+    assert links
+    assert [link for link in links if not link.exists()] == []
