@@ -37,7 +37,7 @@ rule all:
 
 
 onstart:
-    drop_default_rate_limit()
+    check_disk()
 
 
 onsuccess:

@@ -1,6 +1,8 @@
 # The default run reproduces both papers. Edit this file, or lay another over it with --configfile:
 # an overlay merges mappings and replaces lists. docs/workflow.md describes every key.
 
+# With false, only the languages and models of your own config are run: see `treelens init`.
+papers: true
 results: results
 
 # Run only some of the languages or models below. Empty means all.
@@ -11,32 +13,41 @@ only_models: []
 ud_dir: null
 ud_url: https://raw.githubusercontent.com/UniversalDependencies
 
-# `name` is a Hugging Face name or a local folder. Pin `revision` to a commit.
+# `name` is a Hugging Face name or a local folder. Pin `revision` to a commit. `causal` is optional:
+# it is checked, and saves running the position control both masked and unmasked.
 models:
   enbert:
     name: google-bert/bert-base-uncased
     revision: 86b5e0934494bd15c9632b12f734a8a67f723594
+    causal: false
   mbert:
     name: google-bert/bert-base-multilingual-uncased
     revision: 7cbf9a625e29989f6b9c6c2fa68234c304f7e38f
+    causal: false
   bert-large:
     name: google-bert/bert-large-uncased
     revision: 6da4b6a26a1877e173fca3225479512db81a5e5b
+    causal: false
   roberta:
     name: FacebookAI/roberta-base
     revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b
+    causal: false
   xlm-r:
     name: FacebookAI/xlm-roberta-base
     revision: e73636d4f797dec63c3081bb6ed5c7b0bb3f2089
+    causal: false
   modernbert:
     name: answerdotai/ModernBERT-base
     revision: 8949b909ec900327062f0ebf497f51aef5e6f0c8
+    causal: false
   t5:
     name: google-t5/t5-small
     revision: df1b051c49625cf57a3d0d8d3863ed4d13564fe4
+    causal: false
   gpt2:
     name: openai-community/gpt2
     revision: 607a30d783dfa663caf39e06633721c8d4cfcd7e
+    causal: true
 
 # Heads are chosen on `selection` and scored on `evaluation`. Each is a UD treebank (name, tag and
 # splits, read in order) or `files: [...]`. A language's first model is the one in its preset.

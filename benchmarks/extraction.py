@@ -8,7 +8,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from bare_product import best_gflops
 from common import corpus, model_spec, timed
-from treelens.signals.attention import extract_attention, measure_coverage
+from treelens.signals.extraction import extract_attention
 from treelens.signals.model import load_model
 from treelens.signals.store import write_store
 
@@ -21,7 +21,7 @@ network = AutoModel.from_pretrained(spec.name, revision=spec.revision, attn_impl
 
 def ours() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        coverage = measure_coverage(model, sentences)
+        coverage = model.tokenizer.measure(sentences)
         attention = extract_attention(model, sentences)
         write_store(Path(folder, "store"), model.info, sentences, coverage, attention)
 
@@ -36,7 +36,7 @@ def loop(size: int) -> None:
 
 
 seconds, _ = timed(ours)
-pieces = sum(coverage.pieces + 2 for coverage in measure_coverage(model, sentences))
+pieces = sum(coverage.pieces + 2 for coverage in model.tokenizer.measure(sentences))
 # Only products that are run and read count: no padding, and of the last layer two of twelve.
 rate = pieces * 2 * (12 * (model.info.layers - 1) + 2) * model.width**2 / seconds / 1e9
 bare = best_gflops(model.width)

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from common import corpus
-from treelens.arcs.weighted_fit import FitSettings, fit_weighted
-from treelens.parsers.head_parser import HeadParser
-from treelens.scores.attachment import score_trees
+from treelens.methods.weighted_fit import FitSettings, fit_weighted
+from treelens.parsers.fitted_parser import FittedParser
+from treelens.scores.evaluation import score_trees
 
 sentences, store = corpus("selection")
 attention, split, chosen = list(store), len(sentences) * 4 // 5, FitSettings()
@@ -20,7 +20,7 @@ for change in (
     {"penalty": 300.0},
 ):
     scorer = fit_weighted(attention[:split], sentences[:split], replace(chosen, **change))
-    parser = HeadParser("weighted", store.model, "projective", scorer)
+    parser = FittedParser("weighted", store.model, "projective", scorer)
     trees = list(map(parser.build_tree, held_out, attention[split:]))
     scores = score_trees(held_out, trees)
     confidence = np.mean([float(c or 0) for tree in trees for c in tree.misc("Confidence")])

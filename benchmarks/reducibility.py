@@ -10,11 +10,11 @@ from transformers import AutoModel, AutoTokenizer
 from bare_product import best_gflops
 from common import LAYOUT, model_spec, timed
 from treelens.defaults import REDUCIBILITY_LAYERS
+from treelens.signals.deletion_shifts import score_deletions
 from treelens.signals.deletions import Task, count_pieces, phrase_spans, word_spans
 from treelens.signals.model import load_model
-from treelens.signals.reducibility import score_deletions
 from treelens.treebank.reader import read_treebank
-from treelens.trees.reducibility import algorithm_d
+from treelens.trees.from_deletions import algorithm_d
 
 spec = model_spec("bert-large")
 model = load_model(spec)

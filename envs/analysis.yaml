@@ -6,9 +6,12 @@ dependencies:
   - numpy =2.4
   - numba =0.68
   - udapi =0.5.2
+  - pandas
   - requests
   - tenacity
   - threadpoolctl
+  - charset-normalizer
+  - xopen
   - regex
   - pip
   - pip:

@@ -7,11 +7,17 @@ dependencies:
   - numpy =2.4
   - pytorch =2.13.0
   - filelock
+  - protobuf
+  - sentencepiece
   - requests
   - tenacity
   - threadpoolctl
+  - charset-normalizer
+  - xopen
   - tqdm
   - pip
   - pip:
+      - accelerate ==1.16.0
+      - peft ==0.22.0
       - conllu ==6.1.1
       - transformers ==5.27.1

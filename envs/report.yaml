@@ -8,10 +8,12 @@ dependencies:
   - udapi =0.5.2
   - jinja2
   - jsonschema
-  - markdown-it-py
+  - pandas
   - pyyaml
   - regex
   - threadpoolctl
+  - charset-normalizer
+  - xopen
   - pip
   - pip:
       - conllu ==6.1.1

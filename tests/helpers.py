@@ -6,12 +6,18 @@ from pathlib import Path
 import numpy as np
 from hypothesis import strategies as st
 
+from treelens.arcs.scorer import Training
+from treelens.parsers.selection import select_parser
+from treelens.registry import find_method
+from treelens.signals.identity import ModelInfo
 from treelens.signals.word_attention import WordAttention
 from treelens.treebank.sentence import Sentence
 
 ROOT = Path(__file__).parent.parent
 SAMPLE = ROOT / "resources/sample"
 BERT = "google-bert/bert-base-uncased"
+SELECTION, EVALUATION = SAMPLE / "en-selection.conllu", SAMPLE / "en-evaluation.conllu"
+PLANTED = ModelInfo("planted", None, "f", layers=2, heads=3, causal=False)
 
 
 def sentence(words, heads=None, labels=None):
@@ -69,6 +75,10 @@ def planted_attention(sentences, heads=6, seed=0):
         parts = weights / weights.sum(2, keepdims=True), generator.random((heads, n)), from_first
         result.append(WordAttention(*(part.astype(np.float16) for part in parts)))
     return result
+
+
+def select_planted(method, attention, sentences):
+    return select_parser(find_method(method), Training(PLANTED, attention, sentences))
 
 
 def treelens_command(*arguments, stdin=None, cwd=None, **options):

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from treelens.errors import TreelensError
 from treelens.signals import linear
-from treelens.signals.attention import extract_attention, measure_coverage
 from treelens.signals.batches import run_in_batches
 from treelens.signals.devices import claim_gpu
+from treelens.signals.extraction import extract_attention
 from treelens.signals.identity import ModelSpec
 from treelens.signals.model import load_model
 from treelens.signals.store import AttentionStore, write_store
@@ -226,7 +226,7 @@ def stored(loaded, tmp_path):
     model, paths = loaded("bert"), [tmp_path / f"{name}.attention" for name in "abc"]
     for path, words in zip(paths, (SENTENCES[:2], [], SENTENCES[2:]), strict=True):
         write_store(
-            path, model.info, words, measure_coverage(model, words), extract_attention(model, words)
+            path, model.info, words, model.tokenizer.measure(words), extract_attention(model, words)
         )
     return paths
 
@@ -247,7 +247,7 @@ def test_shards_read_back_as_one_store(stored, loaded):
         (lambda data: data[:-2], "truncated"),
         (lambda data: data[:40], "truncated"),
         (lambda data: b"", "not a treelens attention store"),
-        (lambda data: data.replace(b'"version": 1', b'"version": 2'), "newer"),
+        (lambda data: data.replace(b'"version": 2', b'"version": 3'), "newer"),
     ],
 )
 def test_a_bad_store_is_refused_by_name(stored, damage, message):

@@ -7,10 +7,8 @@ import pytest
 from udtools.validator import Validator
 
 import treelens
-from helpers import SAMPLE, is_projective, is_tree, treelens_command
+from helpers import EVALUATION, SELECTION, is_projective, is_tree, treelens_command
 from treelens.cli.run import snakemake_arguments
-
-SELECTION, EVALUATION = SAMPLE / "en-selection.conllu", SAMPLE / "en-evaluation.conllu"
 
 
 @pytest.fixture(scope="module")
@@ -106,8 +104,8 @@ def test_a_mistake_gives_one_message_before_any_model_loads(
                     "selection",
                     "depacc",
                     "diagnosis",
-                    "reducibility",
-                    "position",
+                    "deletion_trees",
+                    "extraction",
                     "rendering",
                 )
             ),

@@ -3,23 +3,21 @@ import json
 import numpy as np
 import pytest
 
-from helpers import is_tree, planted_attention, sentence
+from helpers import PLANTED, is_tree, planted_attention, select_planted, sentence
 from treelens.arcs.depacc import FlatAttention, arcs_by_relation
-from treelens.arcs.ensembles import Ensemble, EnsembleScorer, select_ensembles
-from treelens.arcs.weighted import pair_features
-from treelens.arcs.weighted_fit import FitSettings, Objective
+from treelens.arcs.scorer import Training
 from treelens.errors import TreelensError
-from treelens.parsers.methods import METHODS
-from treelens.parsers.selection import select_parser
-from treelens.parsers.single_head import select_single_head
+from treelens.methods.ensembles import Ensemble, EnsembleScorer, select_ensembles
+from treelens.methods.unlabelled import select_single_head
+from treelens.methods.weighted_fit import FitSettings, Objective
+from treelens.methods.weighted_scorer import pair_features
 from treelens.parsers.storage import load_parser, preset_names, save_parser
-from treelens.scores.attachment import score_trees
 from treelens.scores.depacc import count_depacc, count_positional
-from treelens.signals.identity import ModelInfo
+from treelens.scores.evaluation import score_trees
 from treelens.signals.word_attention import WordAttention
 from treelens.treebank.labels import relation_of
 
-MODEL = ModelInfo("planted", None, "f", layers=2, heads=3, causal=False)
+METHODS = ["ensembles", "rooted", "tree", "weighted"]
 
 
 def noise(sentences, heads):
@@ -55,8 +53,8 @@ def test_selection_equals_a_plain_loop(sample, direction):
         swaps = [[new if m == out else m for m in members] for out in members]
         best = max([[*members, new]] if len(members) < 3 else swaps, key=accuracy)
         members = best if accuracy(best) > accuracy(members) else members
-    found = select_ensembles(attention, sample, 3, ["det"])
-    assert found["det"][direction] == (tuple(members), pytest.approx(accuracy(members)))
+    found = select_ensembles(Training(PLANTED, attention, sample, ensemble_size=3), ["det"])
+    assert found["det"][direction] == (tuple(members), pytest.approx(accuracy(members)), 1)
     (counts,) = count_depacc([found], attention, sample)
     assert counts["det", direction].percent == pytest.approx(100 * accuracy(members))
 
@@ -107,7 +105,7 @@ def test_a_causal_arc_is_read_from_the_later_word():
 @pytest.mark.parametrize("method", METHODS)
 def test_each_method_finds_planted_heads_and_survives_saving(method, sample, tmp_path):
     attention = planted_attention(sample)
-    parser = select_parser(method, MODEL, attention[:40], sample[:40])
+    parser = select_planted(method, attention[:40], sample[:40])
     save_parser(tmp_path / "p.json", parser)
     trees, again = (
         [
@@ -127,17 +125,17 @@ def test_each_method_finds_planted_heads_and_survives_saving(method, sample, tmp
 def test_one_small_sentence_is_enough(method):
     sentences = [sentence("Thanks !", [0, 1], "root punct"), sentence("Yes", [0])]
     attention = planted_attention(sentences)
-    parser = select_parser(method, MODEL, attention, sentences)
+    parser = select_planted(method, attention, sentences)
     assert all(
         is_tree(parser.build_tree(*pair).heads) for pair in zip(sentences, attention, strict=True)
     )
     with pytest.raises(TreelensError, match="no arc"):
-        select_parser(method, MODEL, attention[1:], sentences[1:])
+        select_planted(method, attention[1:], sentences[1:])
 
 
 def test_a_missing_label_is_left_out_and_reported(sample):
     attention = planted_attention(sample)
-    parser = select_parser("ensembles", MODEL, attention[:1], sample[:1])
+    parser = select_planted("ensembles", attention[:1], sample[:1])
     (counts,) = count_depacc([parser.scorer.ensembles], attention, sample)
     assert "obj" in parser.about["missing_labels"]
     assert ("obj", "d2p") not in counts and ("det", "d2p") in counts
@@ -150,7 +148,7 @@ def test_the_best_single_head(sample, direction, head):
 
 def test_the_gradient_equals_finite_differences(sample):
     attention = planted_attention(sample[:3])
-    objective = Objective(attention, sample[:3], FitSettings())
+    objective = Objective(Training(PLANTED, attention, sample[:3]), FitSettings())
     generator = np.random.default_rng(0)
     table = generator.normal(0, 0.05, objective.shape)
 
@@ -187,12 +185,12 @@ def test_the_gradient_equals_finite_differences(sample):
             "newer parser format version 99",
         ),
         (lambda text: json.dumps(json.loads(text) | {"scorer": {}}), "damaged"),
-        (lambda text: text.replace('"layers": 2', '"layers": 0'), "has no head"),
+        (lambda text: text.replace('"layers": 2', '"layers": 0'), "count of layers"),
     ],
 )
 def test_a_bad_parser_file_is_refused_by_name(sample, tmp_path, damage, message):
     path = tmp_path / "mine.json"
-    save_parser(path, select_parser("ensembles", MODEL, planted_attention(sample), sample))
+    save_parser(path, select_planted("ensembles", planted_attention(sample), sample))
     path.write_text(damage(path.read_text()))
     with pytest.raises(TreelensError, match=f"mine.json.*{message}"):
         load_parser(path)

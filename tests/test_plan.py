@@ -16,6 +16,7 @@ from treelens.plan.grid import Grid
 from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings, read_yaml
 from treelens.plan.sources import resolve_sources
+from treelens.plan.studies import measured_ensembles
 
 VIETNAMESE = {"name": "Vietnamese-VTB", "tag": "r2.6", "splits": ["dev"]}
 
@@ -112,13 +113,13 @@ def test_widening_an_axis_adds_its_runs():
     grid = Grid(
         load_settings({"grid": {"selection_sizes": [7], "ensemble_sizes": [2], "seeds": [3, 4]}})
     )
-    found = {s[3:] for s in grid.ensembles(grid.pairs[-1])}
+    found = {s[3:] for s in measured_ensembles(grid, grid.pairs[-1])}
     assert found == {(1000, 4, 0), (1000, 2, 0), (7, 4, 3), (7, 4, 4), (7, 2, 3), (7, 2, 4)}
 
 
 def test_fewer_languages_leave_items_out():
     every, few = (
-        {item.name for item in available(Grid(load_settings(overlay)))}
+        {item.name for item in available(Layout(Grid(load_settings(overlay))))}
         for overlay in ({}, {"only_languages": ["de"]})
     )
     assert {
@@ -135,6 +136,7 @@ def test_an_edit_changes_only_the_hashes_that_depend_on_it(tmp_path, monkeypatch
     def changed_by(file, addition):
         def hashes():
             code_hash._read.cache_clear()
+            code_hash.code_hash.cache_clear()
             return {
                 m: code_hash.code_hash(m)
                 for m in ("jobs.extraction", "jobs.selection", "report.figures.maps")
@@ -161,6 +163,7 @@ def test_no_package_imports_from_a_later_one():
         "signals",
         "arcs",
         "trees",
+        "methods",
         "scores",
         "parsers",
         "plan",

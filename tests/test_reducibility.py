@@ -6,8 +6,8 @@ import transformers
 
 import treelens
 from helpers import is_tree
+from treelens.signals.deletion_shifts import score_deletions
 from treelens.signals.deletions import Task, phrase_spans, share_out, word_spans
-from treelens.signals.reducibility import score_deletions
 
 
 def all_spans(text):

@@ -11,10 +11,10 @@ from markdown_it import MarkdownIt
 
 from helpers import sentence
 from treelens.report.drawing import tree_svg
+from treelens.report.estimate import Estimate, mean_of
 from treelens.report.figures.attention import Panel, draw_panels
 from treelens.report.figures.style import save_figure, use_style
 from treelens.report.figures.trees import TreePair, draw_pairs
-from treelens.report.run_data import Estimate, mean_of
 from treelens.report.table import Table, to_latex, to_markdown, to_tsv
 
 AWKWARD = ["$5", "a_b", "<b>", "=1+1", "$x^$", "[a](b)", "50%", "a|b", "\\x", "R&D", "*a*", "č~#"]

@@ -8,11 +8,13 @@ from udtools import udeval
 
 from helpers import sentence, trees
 from treelens.errors import TreelensError
-from treelens.scores.attachment import Counts, count_attachments, score_trees
+from treelens.scores.attachment import count_attachments
 from treelens.scores.bootstrap import interval, paired_p_value, replicates
-from treelens.scores.reducibility import count_findings
+from treelens.scores.counts import Counts
+from treelens.scores.evaluation import score_trees
+from treelens.scores.word_findings import count_findings
 from treelens.treebank.reader import read_treebank
-from treelens.treebank.sampling import choose_sentences, warn_of_overlap
+from treelens.treebank.sampling import choose_sentences
 from treelens.treebank.writer import format_sentences
 from treelens.trees.chains import chain
 
@@ -85,7 +87,6 @@ def test_choosing_sentences(sample, caplog):
     )
     assert choose_sentences([sentence("a")] * 9 + [sentence("a b")], 1, 0) == [9]
     assert len(choose_sentences(sample, 500, 0)) == 60 and "there are 60" in caplog.text
-    assert warn_of_overlap(sample[:5], sample[3:9]) == 2 and "2 of 6" in caplog.text
 
 
 def test_chains_on_english_pud(ud):

@@ -6,7 +6,6 @@ import pytest
 
 from treelens.errors import TreelensError
 from treelens.jobs.corpus import open_corpus
-from treelens.jobs.decoding import parse_corpus
 from treelens.parsers.storage import load_parser
 from treelens.signals.span_store import read_span_scores
 
@@ -17,7 +16,7 @@ V1 = Path(__file__).parent / "stored/v1"
 def test_a_stored_parser_and_store_give_the_trees_they_gave(method):
     corpus = open_corpus(V1 / f"{method}.conllu", [V1 / "text.attention"])
     parser = load_parser(V1 / f"{method}.json")
-    for now, then in zip(parse_corpus(parser, corpus), corpus.sentences, strict=True):
+    for now, then in zip(corpus.parse(parser), corpus.sentences, strict=True):
         assert (now.heads, now.labels) == (then.heads, then.labels)
         confidences = ([float(c or 0) for c in own.misc("Confidence")] for own in (now, then))
         assert next(confidences) == pytest.approx(next(confidences), abs=0.002)

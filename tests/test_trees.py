@@ -8,8 +8,13 @@ from helpers import all_trees, is_projective, is_tree, sentence, tree_score
 from treelens.signals.deletions import phrase_spans, word_spans
 from treelens.trees.chains import SIDES, chain
 from treelens.trees.decoders import decode
+from treelens.trees.from_deletions import (
+    algorithm_d,
+    algorithm_r,
+    is_punctuation,
+    reducibility_tree,
+)
 from treelens.trees.projective import projective_tree, projective_trees
-from treelens.trees.reducibility import algorithm_d, algorithm_r, is_punctuation, reducibility_tree
 
 
 @pytest.mark.parametrize("decoder", ["mst", "projective"])

@@ -1,7 +1,15 @@
-# `gpu` is only a counter: without a limit, every GPU rule would start at once.
-resources:
-  gpu: 1
+__use_yte__: true
+__definitions__:
+  - import os, sys
+
 # After a kill, repeat the interrupted job and keep the finished ones.
 rerun-incomplete: true
 # The default scheduler solves an integer program after every job, which costs more than most jobs.
 scheduler: greedy
+# Snakemake's own rate, over a longer span. Every finished job leaves a timer that wakes the
+# scheduler once a span, and at one second a few hundred take a quarter of a CPU from the models.
+# This file is applied last, so it leaves the limit of a user's profile alone.
+? >-
+  ?if not os.environ.get("SNAKEMAKE_PROFILE") and "--profile" not in " ".join(sys.argv)
+:
+  max-jobs-per-timespan: 500/5s

@@ -14,9 +14,11 @@ default-resources:
   # slurm_partition: short
   # slurm_account: yours
 
-# `gpu=1` becomes --gpus=1. If your site wants --gres, add `gpu: 0` and `gres: "gpu:1"` to both.
+# `gpu=1` becomes --gpus=1. If your site wants --gres, add `gpu: 0` and `gres: "gpu:1"` to each.
 set-resources:
   extract_attention:
+    slurm_partition: gpu
+  extract_signal:
     slurm_partition: gpu
   score_deletions:
     slurm_partition: gpu
@@ -29,6 +31,7 @@ groups:
   write_positional_attention: position
   select_heads: selection
   map_heads: selection
+  rank_heads: selection
   decode_trees: decoding
   evaluate_trees: scoring
   measure_depacc: scoring

@@ -9,29 +9,47 @@ from typing import TYPE_CHECKING, Any
 from treelens.errors import TreelensError
 
 if TYPE_CHECKING:
-    from treelens.api.parser import Parser, load, select
+    from treelens.api.evaluation import compare, evaluate
+    from treelens.api.head_ranking import heads
+    from treelens.api.parser import Parser, load
+    from treelens.api.results import read_scores
+    from treelens.api.selection import select
     from treelens.api.signals import attention, reducibility
-    from treelens.api.trees import Tree, evaluate, read, write
+    from treelens.api.trees import Tree, read, write
 
 __all__ = [
     "Parser",
     "Tree",
     "TreelensError",
     "attention",
+    "compare",
     "evaluate",
+    "heads",
     "load",
     "read",
+    "read_scores",
     "reducibility",
     "select",
     "write",
 ]
+_MODULES = {
+    "evaluation": ("compare", "evaluate"),
+    "head_ranking": ("heads",),
+    "parser": ("Parser", "load"),
+    "results": ("read_scores",),
+    "selection": ("select",),
+    "signals": ("attention", "reducibility"),
+    "trees": ("Tree", "read", "write"),
+}
 
 
 def __getattr__(name: str) -> Any:
     # Imported on first use, so that `import treelens` is instant.
-    for module in ("trees", "parser", "signals") if name in __all__ else ():
-        if found := getattr(import_module(f"treelens.api.{module}"), name, None):
-            return found
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"treelens.api.{module}"), name)
+    if name == "__version__":
+        return import_module("treelens.machine").treelens_version()
     raise AttributeError(f"module 'treelens' has no attribute {name!r}")
 
 

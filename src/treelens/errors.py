@@ -1,5 +1,6 @@
-"""The errors that a user can mend."""
+"""The errors that a user can mend, and how messages look."""
 
+import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -20,3 +21,15 @@ class InputError(TreelensError):
         self.source = source
         self.faults = sorted(faults)
         super().__init__("\n".join(f"{source}:{line}: {cause}" for line, cause in self.faults))
+
+
+class LevelFormatter(logging.Formatter):
+    """A bare message, which says so if it is a warning."""
+
+    def __init__(self, prefix: str = "") -> None:
+        super().__init__()
+        self._prefix = prefix
+
+    def format(self, record: logging.LogRecord) -> str:
+        level = "warning: " if record.levelno == logging.WARNING else ""
+        return self._prefix + level + record.getMessage()

@@ -5,14 +5,19 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, TextIO, TypeAlias
+
+from xopen import xopen
 
 from treelens.errors import TreelensError
 
 PathLike: TypeAlias = str | os.PathLike[str]
+
+COMPRESSIONS = ("gz", "bz2", "xz", "zst")
 
 
 @contextmanager
@@ -42,9 +47,45 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         raise TreelensError(f"cannot write {path}: {error.strerror}") from error
 
 
+@contextmanager
+def open_output(path: PathLike) -> Iterator[TextIO]:
+    """UTF-8 text, written atomically, and compressed if the name says so; `-` is standard output."""
+    if path == "-":
+        yield sys.stdout
+        return
+    suffix = Path(path).suffix.lower().removeprefix(".")
+    if suffix in ("zip", "tar", "tgz", "7z"):
+        raise TreelensError(f"cannot write the archive {path}: use .{', .'.join(COMPRESSIONS)}")
+    compression = suffix if suffix in COMPRESSIONS else None
+    with (
+        atomic_path(path) as scratch,
+        open(scratch, "wb") as file,
+        xopen(file, "wt", format=compression, threads=0, newline="\n") as text,
+    ):
+        yield text
+
+
+def require_room(path: PathLike, size: int) -> None:
+    """Refuse before the work, not when the disk is full."""
+    folder = next(own for own in Path(path).resolve().parents if own.exists())
+    free = shutil.disk_usage(folder).free
+    if size > free:
+        raise TreelensError(
+            f"{path} needs {size / 1e9:.2f} GB, and its disk has {free / 1e9:.2f} GB free. Use "
+            "fewer sentences or another disk (`results` in the config; TMPDIR for `select`)."
+        )
+
+
+def picture_format(path: PathLike) -> str:
+    kind = Path(path).suffix.lower().removeprefix(".")
+    if kind not in ("png", "pdf", "svg", "jpg", "jpeg"):
+        raise TreelensError(f"cannot draw to {path}: end its name in .png, .pdf or .svg")
+    return kind
+
+
 def write_text(path: PathLike, text: str) -> None:
-    with atomic_path(path) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="\n")
+    with open_output(path) as file:
+        file.write(text)
 
 
 def write_json(path: PathLike, content: Any) -> None:
@@ -69,7 +110,7 @@ def parse_versioned(data: bytes, source: PathLike, kind: str, version: int) -> d
     if not isinstance(content, dict) or content.get("format") != f"treelens-{kind}":
         raise TreelensError(f"{source} is not a treelens {kind} file")
     found = content.get("version")
-    if not isinstance(found, int) or found < 1:
+    if type(found) is not int or found < 1:
         raise TreelensError(f"{source} is damaged: it has no format version")
     if found > version:
         raise TreelensError(

@@ -1,7 +1,8 @@
-"""What this process may use, found without importing torch."""
+"""What this process runs and may use, found without importing torch."""
 
 import math
 import os
+import tomllib
 from pathlib import Path
 
 
@@ -17,3 +18,13 @@ def usable_cpus() -> int:
 
 def has_gpu() -> bool:
     return Path("/dev/nvidiactl").exists() and os.environ.get("CUDA_VISIBLE_DEVICES") != ""
+
+
+def treelens_version() -> str:
+    from importlib import metadata  # slow to import
+
+    try:
+        return metadata.version("treelens")
+    except metadata.PackageNotFoundError:  # a job's conda environment imports the checkout
+        project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
+        return project["project"]["version"]

@@ -1,10 +1,11 @@
 # The inputs and parameters that rules work out from their wildcards.
 
-from treelens.parsers.methods import MODIFIED_METHODS
-from treelens.plan.code_hash import code_hash, folder_hash
-from treelens.plan.grid import POSITION, RANDOM_SUFFIX, UNLABELLED, Pair
-from treelens.plan.home import HOME
-from treelens.plan.layout import MULTILINGUAL, SELECTION
+from treelens.plan import item_inputs, studies
+from treelens.plan.code_hash import code_hash, folder_hash, registered_hash
+from treelens.plan.layout import MULTILINGUAL, SELECTION, test_of_suffix
+from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Pair, Selection
+from treelens.plan.trials import method_of, role_of
+from treelens.registry import find_signal
 
 
 def log_file(name):
@@ -23,10 +24,53 @@ def store_of(role):
     return lambda wildcards: layout.store(pair_of(wildcards), role)
 
 
-def selection_treebank(wildcards):
-    modified = wildcards.method in (*MODIFIED_METHODS, UNLABELLED)
-    kind = "modified.conllu" if modified else "conllu"
-    return layout.treebank(wildcards.language, "selection", kind)
+def scheme_of(wildcards):
+    return grid.scheme(wildcards.language)
+
+
+def treebank_for(language, role, method):
+    """With the trees that the method selects on."""
+    kind = "modified.conllu" if grid.is_modified(language, method) else "conllu"
+    return layout.treebank(language, role, kind)
+
+
+def selection_of(wildcards):
+    numbers = (int(wildcards[key]) for key in ("size", "heads", "seed"))
+    return Selection(*pair_of(wildcards), wildcards.method, *numbers)
+
+
+def test_role(wildcards):
+    return role_of(test_of_suffix(wildcards.test))
+
+
+def test_inputs(wildcards, signal="attention"):
+    return {
+        "treebank": layout.treebank(wildcards.language, test_role(wildcards)),
+        "store": layout.store(pair_of(wildcards), test_role(wildcards), signal),
+    }
+
+
+def test_columns(wildcards):
+    return pair_of(wildcards)._asdict() | {"test": test_of_suffix(wildcards.test)}
+
+
+def trials_of(wildcards):
+    return studies.trials(grid, pair_of(wildcards), test_of_suffix(wildcards.test))
+
+
+def ensembles_of(wildcards):
+    return studies.measured_ensembles(grid, pair_of(wildcards), test_of_suffix(wildcards.test))
+
+
+def trees_of(language, method):
+    """The `scheme` column of its DepAcc."""
+    scheme = grid.scheme(language)
+    return method_of(method).trees if scheme == "ud" else scheme
+
+
+def measured_methods(wildcards):
+    """One for each kind of tree, with the treebank's own first."""
+    return sorted({selection.method for selection in ensembles_of(wildcards)}, reverse=True)
 
 
 def transfer_parsers(wildcards):
@@ -69,29 +113,14 @@ def deletion_settings(wildcards):
 
 
 def item_files(items):
-    return [
-        f"{RESULTS}/{'tables' if item.is_table else 'figures'}/{item.name}.{extension}"
-        for item in items
-        for extension in (("tsv", "md", "tex") if item.is_table else ("png", "pdf"))
-    ]
+    return [path for item in items for path in catalogue.files_of(item, RESULTS)]
 
 
 def item_code(wildcards):
     return code_hash(f"report.{catalogue.ITEMS[wildcards.item].module}", "jobs.rendering")
 
 
-def item_inputs(wildcards):
-    if catalogue.ITEMS[wildcards.item] in catalogue.COMPARISON:
-        scores = [layout.scores(*p, e) for p in grid.compared for e in ("trees", "depacc")]
-        return scores + [layout.head_map(*pair) for pair in grid.compared]
-    return [*layout.all_scores(), layout.head_map(*grid.focus), *resource_files()]
-
-
-def resource_files():
-    return [str(HOME / "resources" / n) for n in ("published.tsv", "modifications.conllu")]
-
-
 def print_summary():
     summary = Path(RESULTS, "summary.txt")
-    if summary.is_file() and "all" in (workflow.dag_settings.targets or ["all"]):
+    if summary.is_file() and builds_everything():
         print("", summary.read_text(encoding="utf-8"), sep="\n", file=sys.stderr)

@@ -35,7 +35,7 @@ rule fetch_model:
         "../../envs/model.yaml"
     threads: one_cpu
     params:
-        model=lambda w: layout.model_settings(w.model),
+        model=lambda w: layout.model_identity(w.model),
     script:
         "../scripts/fetch_model.py"
 
@@ -60,7 +60,8 @@ rule prepare_treebank:
             {"name": s.name, "licence": s.licence, "digest": s.digest}
             for s in layout.sources(w.language, w.role)
         ],
-        limit=lambda w: grid.pool(w.language) if w.role == "selection" else None,
+        limit=lambda w: layout.sentence_limit(w.language, w.role),
+        scheme=lambda w: layout.stated_scheme(w.language, w.role),
         code=code_hash("jobs.treebanks"),
     script:
         "../scripts/prepare_treebank.py"
@@ -80,7 +81,7 @@ rule modify_treebank:
         "../../envs/analysis.yaml"
     threads: one_cpu
     params:
-        code=code_hash("jobs.modification"),
+        code=code_hash("treebank.modify", "treebank.reader", "treebank.writer"),
     script:
         "../scripts/modify_treebank.py"
 

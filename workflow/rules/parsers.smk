@@ -3,8 +3,8 @@
 
 rule select_heads:
     input:
-        treebank=selection_treebank,
-        store=store_of("selection"),
+        treebank=lambda w: treebank_for(w.language, "selection", w.method),
+        store=lambda w: layout.store(pair_of(w), "selection", method_of(w.method).signal),
     output:
         layout.parser(),
     log:
@@ -19,7 +19,10 @@ rule select_heads:
         runtime=scaled(5, 0.02),
     params:
         headline_size=grid.size,
-        code=code_hash("jobs.corpus", "jobs.selection"),
+        selection=lambda w: selection_of(w)._asdict(),
+        scheme=scheme_of,
+        code=lambda w: code_hash("jobs.selection", "parsers.storage")
+        + registered_hash(method_of(w.method)),
     script:
         "../scripts/select_heads.py"
 
@@ -43,14 +46,14 @@ rule select_multilingual:
     params:
         stores=[layout.store(pair, "selection") for pair in grid.transfer_sources],
         size=grid.size,
-        code=code_hash("jobs.selection"),
+        code=code_hash("jobs.selection", "parsers.storage", "methods.weighted"),
     script:
         "../scripts/select_multilingual.py"
 
 
 rule map_heads:
     input:
-        treebank=layout.treebank("{language}", "selection", "modified.conllu"),
+        treebank=lambda w: treebank_for(w.language, "selection", "ensembles"),
         store=store_of("selection"),
     output:
         layout.head_map("{language}", "{model}"),
@@ -65,22 +68,49 @@ rule map_heads:
         mem_mb=scaled(800, 5),
         runtime=scaled(5, 0.02),
     params:
-        code=code_hash("jobs.selection"),
+        size=grid.size,
+        scheme=scheme_of,
+        code=code_hash("jobs.head_maps"),
     script:
         "../scripts/map_heads.py"
 
 
-rule decode_trees:
+rule rank_heads:
     input:
-        parser=layout.parser(),
+        selection=layout.treebank("{language}", "selection"),
+        selection_store=store_of("selection"),
         treebank=layout.treebank("{language}", "evaluation"),
         store=store_of("evaluation"),
     output:
+        layout.head_table("{language}", "{model}"),
+    log:
+        log_file("rank_heads/{language}/{model}"),
+    benchmark:
+        benchmark_file("rank_heads/{language}/{model}")
+    conda:
+        "../../envs/analysis.yaml"
+    threads: one_cpu
+    resources:
+        mem_mb=scaled(800, 0.3),
+        runtime=scaled(5, 0.02),
+    params:
+        size=grid.size,
+        scheme=scheme_of,
+        code=code_hash("jobs.head_maps", "scores.frame"),
+    script:
+        "../scripts/rank_heads.py"
+
+
+rule decode_trees:
+    input:
+        unpack(lambda w: test_inputs(w, method_of(w.method).signal)),
+        parser=layout.parser(),
+    output:
         layout.trees(),
     log:
-        log_file(f"decode_trees/{SELECTION}/{{decoder}}-{{root}}"),
+        log_file(f"decode_trees/{SELECTION}/{{decoder}}-{{root}}{{test}}"),
     benchmark:
-        benchmark_file(f"decode_trees/{SELECTION}/{{decoder}}-{{root}}")
+        benchmark_file(f"decode_trees/{SELECTION}/{{decoder}}-{{root}}{{test}}")
     conda:
         "../../envs/analysis.yaml"
     threads: one_cpu
@@ -88,7 +118,7 @@ rule decode_trees:
         mem_mb=scaled(800, 0.2),
         runtime=scaled(5, 0.01),
     params:
-        code=code_hash("jobs.decoding"),
+        code=code_hash("jobs.corpus", "parsers.storage", "treebank.writer"),
     script:
         "../scripts/decode_trees.py"
 

@@ -18,11 +18,12 @@ rule score_deletions:
     threads: model_cpus
     resources:
         gpu=1,
-        mem_mb=scaled(5000, 20),
-        runtime=scaled(30, 10),
+        device=device_of,
+        mem_mb=for_model(3500, 20, megabytes_held),
+        runtime=for_model(20, 5, minutes_taken(0.1)),
     params:
         settings=deletion_settings,
-        code=code_hash("jobs.deletion"),
+        code=code_hash("jobs.deletion_shards"),
     script:
         "../scripts/score_deletions.py"
 
@@ -35,8 +36,8 @@ rule evaluate_reducibility:
     output:
         scores=layout.scores("{language}", "{model}", "reducibility"),
         trees=[
-            layout.reducibility_trees("{language}", "{model}", method)
-            for method in ("r", "r-punct", "d", "d-punct")
+            layout.reducibility_trees("{language}", "{model}", parser.name)
+            for parser in studies.REDUCIBILITY_TABLE_1
         ],
     log:
         log_file("evaluate_reducibility/{language}/{model}"),
@@ -53,7 +54,7 @@ rule evaluate_reducibility:
             key: settings["reducibility"][key]
             for key in ("sentences", "exponent", "exponent_sweep")
         },
-        code=code_hash("jobs.reducibility"),
+        code=code_hash("jobs.deletion_trees"),
     script:
         "../scripts/evaluate_reducibility.py"
 

@@ -17,18 +17,19 @@ rule collect_scores:
     threads: one_cpu
     params:
         settings=settings,
-        code=code_hash("jobs.collection"),
+        code=code_hash("report.summary"),
     script:
         "../scripts/collect_scores.py"
 
 
 rule render_table:
     input:
-        item_inputs,
+        lambda w: catalogue.ITEMS[w.item].inputs(layout),
     output:
         tsv=report(f"{RESULTS}/tables/{{item}}.tsv", category="Tables"),
         markdown=f"{RESULTS}/tables/{{item}}.md",
         latex=f"{RESULTS}/tables/{{item}}.tex",
+        html=f"{RESULTS}/tables/html/{{item}}.html",
     log:
         log_file("render_table/{item}"),
     benchmark:
@@ -48,7 +49,7 @@ rule render_table:
 
 rule render_figure:
     input:
-        item_inputs,
+        lambda w: catalogue.ITEMS[w.item].inputs(layout),
     output:
         png=report(f"{RESULTS}/figures/{{item}}.png", category="Figures"),
         pdf=f"{RESULTS}/figures/{{item}}.pdf",
@@ -71,12 +72,12 @@ rule render_figure:
 
 rule render_report:
     input:
-        item_files(catalogue.available(grid)),
-        [layout.treebank(*treebank, "json") for treebank in layout.all_treebanks()],
-        list(map(layout.model, layout.all_models())),
+        item_files(catalogue.available(layout)),
+        item_inputs.report(layout),
     output:
         page=f"{RESULTS}/report.html",
         config=f"{RESULTS}/config.yaml",
+        references=f"{RESULTS}/references.bib",
     log:
         log_file("render_report"),
     benchmark:
@@ -87,6 +88,7 @@ rule render_report:
     threads: one_cpu
     params:
         settings=settings,
+        shown=[item.name for item in catalogue.available(layout)],
         code=code_hash("report.page") + folder_hash("report/templates"),
     script:
         "../scripts/render_report.py"

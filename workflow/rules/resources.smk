@@ -3,7 +3,9 @@
 import math
 import os
 
+from treelens.files import read_json
 from treelens.machine import has_gpu, usable_cpus
+from treelens.plan.disk import require_disk
 
 
 def one_cpu(wildcards):
@@ -20,18 +22,52 @@ def model_cpus(wildcards):
     return one_cpu(wildcards) if has_gpu() else workflow.cores
 
 
+def megabytes(paths):
+    return sum(os.path.getsize(path) for path in paths if os.path.isfile(path)) / 1e6
+
+
 def scaled(base, per_input_mb):
     """A resource that grows with the input, and with each retry."""
-    return lambda wildcards, input, attempt: attempt * int(
-        base + per_input_mb * sum(os.path.getsize(p) for p in input if os.path.isfile(p)) / 1e6
-    )
+    return lambda wildcards, input, attempt: attempt * int(base + per_input_mb * megabytes(input))
 
 
-def drop_default_rate_limit():
-    """Under a rate limit, Snakemake 9.27 leaves a timer ticking for every finished job.
+def for_model(base, per_input_mb, per_million_weights):
+    """As `scaled`, and growing with the model, whose size its file holds once it is downloaded."""
 
-    A few hundred take a quarter of a CPU from the models, and the default limit is never reached.
-    """
-    limit = workflow.scheduling_settings.max_jobs_per_timespan
-    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
-        workflow.scheduler.job_rate_limiter = None
+    def amount(wildcards, input, attempt):
+        weights = read_json(input.model).get("parameters", 0) if os.path.isfile(input.model) else 0
+        own = scaled(base, per_input_mb)(wildcards, input, attempt)
+        return own + attempt * int(per_million_weights(wildcards, input) * weights / 1e6)
+
+    return amount
+
+
+def megabytes_held(wildcards, input):
+    """For a million weights, with a quarter to spare. An untrained copy is drawn in float32."""
+    precision = layout.model_settings(wildcards.model).get("precision")
+    is_half = precision in ("float16", "bfloat16") and not wildcards.model.endswith(RANDOM_SUFFIX)
+    return 2.5 if is_half else 7 if precision == "int8" else 5
+
+
+def minutes_taken(per_text_mb):
+    """For a million weights on four CPU cores: to load them, and to read the text."""
+    return lambda wildcards, input: 0.002 + per_text_mb * megabytes([input.treebank])
+
+
+def device_of(wildcards):
+    """A resource, not a parameter: where a model runs must not repeat its work."""
+    return layout.model_settings(wildcards.model).get("device", "auto")
+
+
+def check_disk():
+    if builds_everything():
+        try:
+            require_disk(layout)
+        except TreelensError as error:
+            sys.exit(f"error: {error}")
+
+
+# `gpu` is only a counter: without a limit, every GPU rule would start at once. It is not in the
+# default profile, whose `resources` would replace those of the user's profile whole.
+if "gpu" not in workflow.global_resources:
+    workflow.register_resource("gpu", 1)

@@ -3,17 +3,15 @@
 
 rule evaluate_trees:
     input:
-        treebank=layout.treebank("{language}", "evaluation"),
-        store=store_of("evaluation"),
-        selection=layout.treebank("{language}", "selection"),
-        parsers=lambda w: [layout.parser(d.selection) for d in grid.decodings(pair_of(w))],
-        trees=lambda w: list(map(layout.trees, grid.decodings(pair_of(w)))),
+        unpack(test_inputs),
+        parsers=lambda w: [layout.parser(trial.selection) for trial in trials_of(w)],
+        trees=lambda w: list(map(layout.trees, trials_of(w))),
     output:
-        layout.scores("{language}", "{model}", "trees"),
+        layout.scores("{language}", "{model}", "trees{test}"),
     log:
-        log_file("evaluate_trees/{language}/{model}"),
+        log_file("evaluate_trees/{language}/{model}{test}"),
     benchmark:
-        benchmark_file("evaluate_trees/{language}/{model}")
+        benchmark_file("evaluate_trees/{language}/{model}{test}")
     conda:
         "../../envs/analysis.yaml"
     threads: one_cpu
@@ -21,11 +19,10 @@ rule evaluate_trees:
         mem_mb=scaled(800, 0.2),
         runtime=scaled(5, 0.01),
     params:
-        runs=lambda w: [
-            d.selection._asdict() | {"decoder": d.decoder, "root": d.root}
-            for d in grid.decodings(pair_of(w))
-        ],
-        with_chains=lambda w: pair_of(w) in grid.pairs,
+        columns=test_columns,
+        trials=lambda w: [trial.columns for trial in trials_of(w)],
+        scheme=scheme_of,
+        with_chains=lambda w: pair_of(w) in (*grid.pairs, *grid.compared),
         code=code_hash("jobs.evaluation"),
     script:
         "../scripts/evaluate_trees.py"
@@ -33,22 +30,16 @@ rule evaluate_trees:
 
 rule measure_depacc:
     input:
-        evaluation=[
-            layout.treebank("{language}", "evaluation"),
-            layout.treebank("{language}", "evaluation", "modified.conllu"),
-        ],
-        selection=[
-            layout.treebank("{language}", "selection"),
-            layout.treebank("{language}", "selection", "modified.conllu"),
-        ],
-        store=store_of("evaluation"),
-        parsers=lambda w: list(map(layout.parser, grid.ensembles(pair_of(w)))),
+        tests=lambda w: [treebank_for(w.language, test_role(w), m) for m in measured_methods(w)],
+        selections=lambda w: [treebank_for(w.language, "selection", m) for m in measured_methods(w)],
+        store=lambda w: test_inputs(w)["store"],
+        parsers=lambda w: list(map(layout.parser, ensembles_of(w))),
     output:
-        layout.scores("{language}", "{model}", "depacc"),
+        layout.scores("{language}", "{model}", "depacc{test}"),
     log:
-        log_file("measure_depacc/{language}/{model}"),
+        log_file("measure_depacc/{language}/{model}{test}"),
     benchmark:
-        benchmark_file("measure_depacc/{language}/{model}")
+        benchmark_file("measure_depacc/{language}/{model}{test}")
     conda:
         "../../envs/analysis.yaml"
     threads: one_cpu
@@ -56,7 +47,14 @@ rule measure_depacc:
         mem_mb=scaled(1500, 1.5),
         runtime=scaled(5, 0.02),
     params:
-        runs=lambda w: [selection._asdict() for selection in grid.ensembles(pair_of(w))],
+        columns=test_columns,
+        runs=lambda w: [
+            own._asdict() | {"scheme": trees_of(w.language, own.method)} for own in ensembles_of(w)
+        ],
+        trees=lambda w: [trees_of(w.language, method) for method in measured_methods(w)],
+        size=grid.size,
+        scheme=scheme_of,
+        with_baseline=lambda w: pair_of(w) in (*grid.pairs, *grid.compared),
         code=code_hash("jobs.depacc"),
     script:
         "../scripts/measure_depacc.py"
@@ -90,7 +88,7 @@ rule diagnose_ensembles:
     input:
         treebank=layout.treebank("{language}", "evaluation"),
         store=store_of("evaluation"),
-        selection=layout.treebank("{language}", "selection", "modified.conllu"),
+        selection=lambda w: treebank_for(w.language, "selection", "ensembles"),
         selection_store=store_of("selection"),
         parsers=lambda w: [
             layout.parser(grid.headline(pair_of(w), "ensembles", heads))

@@ -1,9 +1,13 @@
 # The checked config, as `settings`, and the plan that follows from it: `grid` and `layout`.
 
+import json
+import os
+
 from treelens.errors import TreelensError
 from treelens.plan import catalogue
+from treelens.plan.disk import describe_disk
 from treelens.plan.grid import Grid
-from treelens.plan.home import share_source_with_jobs
+from treelens.plan.home import ANNOUNCE, ANNOUNCEMENT, HOME, share_source_with_jobs
 from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings, read_yaml
 
@@ -11,7 +15,8 @@ share_source_with_jobs()
 
 try:
     own_file = Path("config.yaml")
-    own = read_yaml(own_file) if IS_MAIN and own_file.is_file() else {}
+    is_overlay = IS_MAIN and own_file.is_file() and not own_file.samefile(HOME / own_file)
+    own = read_yaml(own_file) if is_overlay else {}
     settings = load_settings(own, config)
     grid = Grid(settings)
     layout = Layout(grid)
@@ -26,11 +31,24 @@ config.clear()
 config.update(settings)
 
 
+def builds_everything():
+    return "all" in ((workflow.dag_settings and workflow.dag_settings.targets) or ["all"])
+
+
+if os.environ.pop(ANNOUNCE, None):
+    print(
+        ANNOUNCEMENT + json.dumps([os.path.abspath(RESULTS), builds_everything()]), file=sys.stderr
+    )
+if workflow.output_settings.dryrun:
+    print(describe_disk(layout), file=sys.stderr)
+
+
 wildcard_constraints:
     language=r"[\w.-]+",
     model=r"[\w.-]+",
-    method=r"[a-z0-9-]+",
-    role="selection|evaluation|reducibility",
+    method=r"[\w-]+",
+    role=r"selection|evaluation|reducibility|test-[\w-]+",
+    test=r"(\.test-[\w-]+)?",
     size=r"\d+",
     heads=r"\d+",
     seed=r"\d+",

@@ -3,6 +3,7 @@ description: The config, after overlays are merged into the defaults.
 type: object
 additionalProperties: false
 properties:
+  papers: {type: boolean}
   results: {type: string, pattern: "^[^{}]+$"}
   only_languages: &names {type: array, items: {type: string}, uniqueItems: true}
   only_models: *names
@@ -19,7 +20,9 @@ properties:
         name: {type: string}
         revision: {type: [string, "null"]}
         trust_remote_code: {type: boolean}
-        precision: {enum: [float32, bfloat16, float16, int8]}
+        precision: {enum: [auto, float32, bfloat16, float16, int8]}
+        device: {type: string, pattern: "^(auto|cpu|cuda(:[0-9]{1,2})?|mps)$"}
+        causal: {type: boolean}
   languages:
     type: object
     propertyNames: *key
@@ -46,7 +49,13 @@ properties:
             files: {type: array, minItems: 1, items: {type: string}}
             licence: {type: string}
             shards: &count {type: integer, minimum: 1}
+            sentences: *count
         evaluation: *treebank
+        test_sets:
+          type: object
+          propertyNames: {pattern: "^(?!evaluation$)[A-Za-z0-9][A-Za-z0-9_-]*$"}
+          additionalProperties: *treebank
+        scheme: {enum: [ud, sud]}
         models: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
         word_order: {type: array, items: {enum: [SVO, SOV, VSO, VOS, OVS, OSV, AN, NA]}}
   selection_sentences: *count
@@ -63,12 +72,12 @@ properties:
     additionalProperties: false
     properties: {selection_sizes: *counts, ensemble_sizes: *counts}
   positional_baseline: {enum: [selection, evaluation]}
-  methods: {type: array, uniqueItems: true, items: {enum: [rooted, tree, weighted]}}
+  methods: {type: array, uniqueItems: true, items: {description: The registry's methods.}}
   controls: {type: array, uniqueItems: true, items: {enum: [random, position]}}
   multilingual:
     type: object
     additionalProperties: false
-    properties: {model: {type: string}, sources: *names}
+    properties: {model: {type: [string, "null"]}, sources: *names}
   figures:
     type: object
     additionalProperties: false

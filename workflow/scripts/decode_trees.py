@@ -1,13 +1,10 @@
 from treelens.jobs.corpus import open_corpus
-from treelens.jobs.decoding import decode_trees
 from treelens.jobs.runner import job
+from treelens.parsers.storage import load_parser
+from treelens.treebank.writer import write_conllu
 
 with job(snakemake):
-    corpus = open_corpus(snakemake.input.treebank, snakemake.input.store)
-    decode_trees(
-        snakemake.input.parser,
-        corpus,
-        snakemake.wildcards.decoder,
-        snakemake.wildcards.root,
-        snakemake.output[0],
-    )
+    files, wildcards = snakemake.input, snakemake.wildcards
+    corpus = open_corpus(files.treebank, files.store)
+    trees = corpus.parse(load_parser(files.parser), wildcards.decoder, wildcards.root)
+    write_conllu(snakemake.output[0], trees)

@@ -2,4 +2,4 @@ from treelens.jobs.fetch import fetch_model
 from treelens.jobs.runner import job
 
 with job(snakemake):
-    fetch_model(snakemake.params.model["spec"], snakemake.output[0])
+    fetch_model(snakemake.params.model, snakemake.output[0])

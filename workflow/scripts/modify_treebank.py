@@ -1,5 +1,7 @@
-from treelens.jobs.modification import modify_treebank
 from treelens.jobs.runner import job
+from treelens.treebank.modify import modify_sentence
+from treelens.treebank.reader import read_treebank
+from treelens.treebank.writer import write_conllu
 
 with job(snakemake):
-    modify_treebank(snakemake.input[0], snakemake.output[0])
+    write_conllu(snakemake.output[0], map(modify_sentence, read_treebank(snakemake.input[0])))

@@ -6,6 +6,7 @@ with job(snakemake):
         snakemake.input,
         snakemake.params.sources,
         snakemake.params.limit,
+        snakemake.params.scheme,
         snakemake.output.treebank,
         snakemake.output.provenance,
     )

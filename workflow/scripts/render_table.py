@@ -3,5 +3,5 @@ from treelens.jobs.runner import job
 
 with job(snakemake):
     render_table(
-        snakemake.wildcards.item, snakemake.params.settings, snakemake.input, *snakemake.output
+        snakemake.wildcards.item, snakemake.params.settings, snakemake.input, list(snakemake.output)
     )

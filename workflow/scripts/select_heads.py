@@ -1,16 +1,13 @@
 from treelens.jobs.corpus import open_corpus
 from treelens.jobs.runner import job
-from treelens.jobs.selection import select_heads
+from treelens.jobs.selection import select_on
+from treelens.parsers.storage import save_parser
+from treelens.plan.trials import Selection
+from treelens.treebank.schemes import SCHEMES
 
 with job(snakemake):
+    params = snakemake.params
     corpus = open_corpus(snakemake.input.treebank, snakemake.input.store)
-    size, heads, seed = (int(snakemake.wildcards[key]) for key in ("size", "heads", "seed"))
-    select_heads(
-        corpus,
-        snakemake.wildcards.method,
-        size,
-        heads,
-        seed,
-        snakemake.params.headline_size,
-        snakemake.output[0],
-    )
+    selection = Selection(**params.selection)
+    parser = select_on(corpus, selection, params.headline_size, SCHEMES[params.scheme])
+    save_parser(snakemake.output[0], parser)

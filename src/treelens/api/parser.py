@@ -1,30 +1,26 @@
-"""Parsers: loading, selecting, running and saving them."""
+"""Parsers: loading, running and saving them."""
 
 import logging
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
-from pathlib import Path
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from threadpoolctl import threadpool_limits
 
-from treelens.api.models import get_model
-from treelens.api.trees import Text, Tree, Treebank, as_tree, as_treebank, as_trees, require_trees
+from treelens.api.models import ModelArgument, ModelSource
+from treelens.api.trees import Text, Tree, as_tree, as_trees, require_trees
 from treelens.conventions import Floats
-from treelens.defaults import ENSEMBLE_SIZE, PRECISION, SELECTION_SENTENCES
+from treelens.defaults import DEVICE, PRECISION
 from treelens.errors import TreelensError
 from treelens.files import PathLike
-from treelens.parsers.head_parser import HeadParser
-from treelens.parsers.methods import MODIFIED_METHODS
-from treelens.parsers.selection import check_selection, select_parser
+from treelens.parsers.fitted_parser import FittedParser
 from treelens.parsers.storage import load_parser, save_parser
-from treelens.signals.identity import ModelSpec
-from treelens.signals.store import AttentionStore, write_store
-from treelens.signals.word_attention import WordAttention
-from treelens.treebank.modify import modify_sentence
-from treelens.treebank.sampling import choose_sentences
+from treelens.registry import find_method
+from treelens.signals.features import extract
+from treelens.signals.identity import ModelInfo
+from treelens.treebank.overlap import count_overlap, describe_overlap
 from treelens.treebank.sentence import Sentence
+from treelens.treebank.withheld import require_words
 from treelens.trees.decoders import check_decoder
 
 if TYPE_CHECKING:
@@ -36,8 +32,12 @@ log = logging.getLogger(__name__)
 class Parser:
     """Made by `treelens.load` or `treelens.select`. Its model loads on first use."""
 
-    def __init__(self, parser: HeadParser, spec: ModelSpec) -> None:
-        self._parser, self._spec = parser, spec
+    def __init__(
+        self, parser: FittedParser, source: ModelSource, allow_other_weights: bool = False
+    ) -> None:
+        self._parser, self._source = parser, source
+        self._allow_other_weights = allow_other_weights
+        self._has_warned_of_roots = False
 
     @property
     def about(self) -> dict[str, Any]:
@@ -48,6 +48,7 @@ class Parser:
             "model": parser.model.name,
             "revision": parser.model.revision,
             "decoder": parser.decoder,
+            "scheme": parser.scheme,
             "parameters": parser.scorer.parameters(),
             **parser.about,
         }
@@ -67,8 +68,10 @@ class Parser:
 
     def arc_scores(self, sentence: Text) -> Floats:
         """(words, words): `[d, p]` scores parent `p` for dependent `d`, and `[d, d]` the root."""
-        ((_, attention),) = self._attend([as_tree(sentence)])
-        return self._parser.scorer.score(attention).scores
+        sentences = [as_tree(sentence)]
+        with self._open_model(sentences) as model:
+            ((_, features),) = self._extract(model, sentences)
+        return self._parser.scorer.score(features).scores
 
     def save(self, path: PathLike) -> None:
         save_parser(path, self._parser)
@@ -76,21 +79,20 @@ class Parser:
     def __repr__(self) -> str:
         return f"<Parser {self._parser.method} on {self._parser.model.name}>"
 
-    @cached_property
-    def _model(self) -> "Model":
-        model = get_model(self._spec)
-        self._parser.require_model(model.info)
-        return model
+    @contextmanager
+    def _open_model(self, sentences: Sequence[Sentence]) -> Iterator["Model"]:
+        require_words(sentences)
+        with self._source.open() as model:
+            self._parser.require_model(model.info, self._allow_other_weights)
+            yield model
 
-    def _attend(self, sentences: Sequence[Sentence]) -> Iterator[tuple[int, WordAttention]]:
-        from treelens.signals.attention import extract_attention
-
+    def _extract(self, model: "Model", sentences: Sequence[Sentence]) -> Iterator[tuple[int, Any]]:
         words = [sentence.words for sentence in sentences]
-        return extract_attention(self._model, words, self._parser.layers_read)
+        return extract(self._parser.signal, model, words, self._parser.layers_read)
 
     def _run(
         self, sentences: Sequence[Sentence], decoder: str | None, gold_root: bool
-    ) -> Iterator[tuple[int, Sentence, WordAttention]]:
+    ) -> Iterator[tuple[int, Sentence, Any]]:
         check_decoder(decoder or self._parser.decoder)
         if gold_root:
             try:
@@ -98,59 +100,53 @@ class Parser:
             except TreelensError as error:
                 raise TreelensError(f"a gold root needs gold trees; {error}") from None
         # numpy's threads would spin between the small products here, and slow torch's down.
-        with threadpool_limits(1, user_api="blas"):
-            for number, attention in self._attend(sentences):
-                tree = self._parser.build_tree(sentences[number], attention, decoder, gold_root)
-                yield number, tree, attention
+        with self._open_model(sentences) as model, threadpool_limits(1, user_api="blas"):
+            self._warn(sentences, gold_root)
+            coverage = model.tokenizer.measure(sentence.words for sentence in sentences)
+            for number, features in self._extract(model, sentences):
+                tree = self._parser.build_tree(
+                    sentences[number], features, decoder, gold_root, coverage[number].windowed
+                )
+                yield number, self._naming_models(tree, model.info), features
+
+    def _warn(self, sentences: Sequence[Sentence], gold_root: bool) -> None:
+        method = find_method(self._parser.method)
+        if not (method.finds_root or gold_root or self._has_warned_of_roots):
+            self._has_warned_of_roots = True
+            log.warning(
+                "the method %s does not find the root, so these trees will be poor: it needs "
+                "--gold-root. Select with --method weighted (or rooted), which does not.",
+                method.name,
+            )
+        if overlap := count_overlap(self._parser.seen, sentences):
+            log.warning("%s", describe_overlap(overlap, len(sentences)))
+
+    def _naming_models(self, tree: Sentence, used: ModelInfo) -> Sentence:
+        own = self._parser.model
+        for key, model in (("treelens_selected_on", own), ("treelens_parsed_with", used)):
+            name = " ".join(
+                f"{model.describe()}, weights {model.digest or model.fingerprint}".split()
+            )
+            tree = tree.with_comment(key, None if own.has_weights_of(used) else name)
+        return tree
 
 
 def load(
     parser: PathLike,
     *,
-    model: PathLike | None = None,
+    model: ModelArgument | None = None,
     trust_remote_code: bool = False,
     precision: str = PRECISION,
+    device: str = DEVICE,
+    allow_other_weights: bool = False,
 ) -> Parser:
-    """A preset's name or a parser file. `model` points at another copy of the same model."""
+    """A preset's name or a parser file. `model` points at another copy of the same model.
+
+    With `allow_other_weights`, it may be any model of the same shape, and each tree names both.
+    """
     stored = load_parser(parser)
-    name, revision = (stored.model.name, stored.model.revision) if model is None else (model, None)
-    spec = ModelSpec(str(name), revision, trust_remote_code, precision, stored.model.random_seed)
-    return Parser(stored, spec)
-
-
-def select(
-    treebank: Treebank,
-    model: PathLike,
-    *,
-    method: str = "ensembles",
-    sentences: int | None = None,
-    heads: int = ENSEMBLE_SIZE,
-    seed: int | None = None,
-    revision: str | None = None,
-    trust_remote_code: bool = False,
-    precision: str = PRECISION,
-) -> Parser:
-    """Select on the first `sentences` of a treebank (1,000), or with `seed` on a random sample."""
-    every = as_treebank(treebank)
-    size = min(SELECTION_SENTENCES, len(every)) if sentences is None else sentences
-    chosen = [every[number] for number in choose_sentences(every, size, seed)]
-    check_selection(method, chosen, heads)
-    log.info("selecting on %d of the treebank's %d sentences", len(chosen), len(every))
-    if method in MODIFIED_METHODS:
-        chosen = list(map(modify_sentence, chosen))
-    spec = ModelSpec(str(model), revision, trust_remote_code, precision)
-    loaded = get_model(spec)
-    from treelens.signals.attention import extract_attention, measure_coverage
-
-    words = [sentence.words for sentence in chosen]
-    with tempfile.TemporaryDirectory(prefix="treelens-", ignore_cleanup_errors=True) as folder:
-        path = Path(folder, "selection.attention")
-        coverage = measure_coverage(loaded, words)
-        write_store(path, loaded.info, words, coverage, extract_attention(loaded, words))
-        # One thread, as in the workflow, so that both give the same parser.
-        with threadpool_limits(1, user_api="blas"):
-            attention = list(AttentionStore([path], words))
-            selected = select_parser(method, loaded.info, attention, chosen, heads)
-    parser = Parser(selected, spec)
-    parser._model = loaded
-    return parser
+    own = stored.model
+    name, revision = (own.name, own.revision) if model is None else (model, None)
+    seed = None if allow_other_weights and model is not None else own.random_seed
+    source = ModelSource(name, revision, trust_remote_code, precision, device, seed)
+    return Parser(stored, source, allow_other_weights)

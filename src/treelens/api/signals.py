@@ -3,40 +3,54 @@
 import logging
 from collections.abc import Iterable, Sequence
 
-from treelens.api.models import get_model
+import numpy as np
+
+from treelens.api.models import ModelArgument, ModelSource
 from treelens.api.trees import Text, Tree, as_tree, as_trees
 from treelens.conventions import Floats
 from treelens.defaults import (
+    DEVICE,
     PHRASE_SENTENCE_WORDS,
     PRECISION,
     REDUCIBILITY_EXPONENT,
     REDUCIBILITY_LAYERS,
 )
 from treelens.errors import TreelensError
-from treelens.files import PathLike
-from treelens.parsers.reducibility import annotate
-from treelens.signals.deletions import Task, phrase_spans, word_spans
-from treelens.signals.identity import ModelSpec
+from treelens.parsers.deletion_parser import CAUSAL_WARNING, annotate
+from treelens.signals.deletions import Task, allows_phrases, phrase_spans, word_spans
+from treelens.signals.features import extract
 from treelens.signals.word_attention import widen
+from treelens.treebank.withheld import require_words
 
 log = logging.getLogger(__name__)
 
 
 def attention(
-    sentence: Text, model: PathLike, *, revision: str | None = None, trust_remote_code: bool = False
+    sentence: Text,
+    model: ModelArgument,
+    *,
+    revision: str | None = None,
+    trust_remote_code: bool = False,
+    precision: str = PRECISION,
+    device: str = DEVICE,
 ) -> Floats:
-    """(layers, heads, words, words): row `i` is where word `i` attends, and sums to 1."""
-    words = as_tree(sentence).words
-    loaded = get_model(ModelSpec(str(model), revision, trust_remote_code))
-    from treelens.signals.attention import extract_attention
+    """(layers, heads, words, words): row `i` is where word `i` attends, and sums to 1.
 
-    ((_, found),) = extract_attention(loaded, [words])
-    return widen(found.between).reshape(loaded.info.layers, -1, len(words), len(words))
+    In a hybrid model, a layer that has no attention is all NaN.
+    """
+    tree = as_tree(sentence)
+    require_words([tree])
+    with ModelSource(model, revision, trust_remote_code, precision, device).open() as loaded:
+        ((_, found),) = extract("attention", loaded, [tree.words])
+    info, n = loaded.info, len(tree)
+    by_block = np.full((info.depth, info.heads, n, n), np.nan, np.float32)
+    by_block[info.attention_layers] = widen(found.between).reshape(info.layers, -1, n, n)
+    return by_block
 
 
 def reducibility(
     sentences: Iterable[Text],
-    model: PathLike,
+    model: ModelArgument,
     *,
     algorithm: str = "r",
     reducible_punct: bool = False,
@@ -47,6 +61,7 @@ def reducibility(
     revision: str | None = None,
     trust_remote_code: bool = False,
     precision: str = PRECISION,
+    device: str = DEVICE,
 ) -> list[Tree]:
     """Trees by Algorithm "r" or "d", whose `reducibility` holds each word's score.
 
@@ -58,39 +73,37 @@ def reducibility(
     if not 0 <= exponent <= 10:
         raise TreelensError(f"the exponent must be between 0 and 10, not {exponent}")
     trees = as_trees(sentences)
-    loaded = get_model(ModelSpec(str(model), revision, trust_remote_code, precision))
-    from treelens.signals.reducibility import score_deletions
+    require_words(trees)
+    with ModelSource(model, revision, trust_remote_code, precision, device).open() as loaded:
+        from treelens.signals.deletion_shifts import score_deletions
 
-    fits = [loaded.tokenizer.fits(loaded.tokenizer.encode(tree.words)) for tree in trees]
-    phrases = [
-        algorithm == "d" and fit and len(t) <= longest_sentence
-        for t, fit in zip(trees, fits, strict=True)
-    ]
-    if algorithm == "d" and not all(phrases):
-        log.warning(
-            "%d of %d sentences are too long for phrase scoring, and get Algorithm R's tree",
-            *(phrases.count(False), len(trees)),
-        )
-    tasks = [
-        Task(
-            tuple(t.words),
-            word_spans(len(t)) + (phrase_spans(len(t), longest_phrase) if own else ()),
-        )
-        for t, own in zip(trees, phrases, strict=True)
-    ]
-    layers = REDUCIBILITY_LAYERS[-loaded.info.layers :] if layers is None else layers
-    scored = zip(trees, score_deletions(loaded, tasks, layers), fits, phrases, strict=True)
+        if loaded.info.causal:
+            log.warning("%s is causal: %s", loaded.info.name, CAUSAL_WARNING)
+        coverage = loaded.tokenizer.measure(tree.words for tree in trees)
+        phrases = [algorithm == "d" and allows_phrases(own, longest_sentence) for own in coverage]
+        if algorithm == "d" and not all(phrases):
+            log.warning(
+                "%d of %d sentences are too long for phrase scoring, and get Algorithm R's tree",
+                *(phrases.count(False), len(trees)),
+            )
+        tasks = []
+        for tree, has_phrases in zip(trees, phrases, strict=True):
+            longer = phrase_spans(len(tree), longest_phrase) if has_phrases else ()
+            tasks.append(Task(tuple(tree.words), word_spans(len(tree)) + longer))
+        layers = REDUCIBILITY_LAYERS[-loaded.info.depth :] if layers is None else layers
+        scores = score_deletions(loaded, tasks, layers)
     return [
         as_tree(
             annotate(
                 tree,
-                scores,
+                own,
                 algorithm,
                 reducible_punct=reducible_punct,
                 exponent=exponent,
-                windowed=not fit,
-                has_phrases=own,
+                windowed=covered.windowed,
+                has_phrases=has_phrases,
+                causal=loaded.info.causal,
             )
         )
-        for tree, scores, fit, own in scored
+        for tree, own, covered, has_phrases in zip(trees, scores, coverage, phrases, strict=True)
     ]

@@ -1,15 +1,13 @@
-"""Trees: reading, writing, drawing and scoring them."""
+"""Trees: reading, writing and drawing them."""
 
-import logging
 import os
 from collections.abc import Iterable, Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from treelens.defaults import MAX_SENTENCE_WORDS
 from treelens.errors import TreelensError
 from treelens.files import PathLike
 from treelens.report.drawing import tree_svg, tree_text
-from treelens.scores.attachment import Scores, score_trees
 from treelens.treebank.conllu_reader import too_long
 from treelens.treebank.plain_text import split_words, warn_if_unsegmented
 from treelens.treebank.reader import read_input, read_treebank
@@ -17,7 +15,8 @@ from treelens.treebank.sentence import Sentence
 from treelens.treebank.validation import tree_fault
 from treelens.treebank.writer import format_sentences, write_conllu
 
-log = logging.getLogger(__name__)
+if TYPE_CHECKING:
+    import networkx
 
 
 class Tree(Sentence):
@@ -37,6 +36,22 @@ class Tree(Sentence):
 
     def to_conllu(self) -> str:
         return "".join(format_sentences([self]))
+
+    def to_networkx(self) -> "networkx.DiGraph":
+        """Nodes are the words' IDs, with `word` and `upos`; arcs go from parent to dependent.
+
+        An arc has its `label`. The root word has no parent, and `graph["root"]` is its ID.
+        """
+        import networkx
+
+        require_trees([self])
+        graph = networkx.DiGraph(root=self.heads.index(0) + 1)
+        for number, (word, upos) in enumerate(zip(self.words, self.upos, strict=True), 1):
+            graph.add_node(number, word=word, upos=upos)
+        for number, (parent, label) in enumerate(zip(self.heads, self.labels, strict=True), 1):
+            if parent:
+                graph.add_edge(parent, number, label=label)
+        return graph
 
     def to_svg(self) -> str:
         require_trees([self])
@@ -94,13 +109,5 @@ def read(path: PathLike, *, tokenized: bool = False) -> list[Tree]:
 
 
 def write(path: PathLike, trees: Iterable[Tree]) -> None:
-    """Write CoNLL-U. A failure leaves an existing file as it was."""
+    """Write CoNLL-U, compressed if the name says so. A failure leaves an existing file as it was."""
     write_conllu(path, trees)
-
-
-def evaluate(gold: Treebank, predicted: Treebank) -> Scores:
-    """`uas`, `las`, `uuas` and `root` in percent, with `sentences` and `words`."""
-    wanted = as_treebank(gold, None)
-    if any("_" in sentence.labels for sentence in wanted):
-        log.warning("some gold words have no label, so LAS means little")
-    return score_trees(wanted, as_treebank(predicted, None))

@@ -1,1 +1,1 @@
-"""From attention to a score for each arc."""
+"""What the methods share: gold arcs, the root's cues, and the form of a scorer."""

@@ -1,14 +1,16 @@
 """Dependency accuracy: how often a row of attention peaks at the word that an arc points to."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
 from treelens.conventions import Bools, Floats, Ints
 from treelens.signals.word_attention import WordAttention, widen
-from treelens.treebank.labels import ANY_RELATION, RELATIONS, relation_of
+from treelens.treebank.labels import ANY_RELATION, RELATIONS
+from treelens.treebank.schemes import UD, Scheme
 from treelens.treebank.sentence import Sentence
 
 
@@ -22,19 +24,39 @@ class Arcs(NamedTuple):
     def most_frequent_offset(self) -> int:
         return Counter((self.parent - self.dependent).tolist()).most_common(1)[0][0]
 
+    def cells(self, direction: str) -> tuple[Ints, Ints]:
+        """The row of the word that reads, and the column of the other."""
+        ends = (self.dependent, self.parent)
+        return ends if direction == "d2p" else (ends[1], ends[0])
 
-def arcs_by_relation(sentences: Sequence[Sentence]) -> dict[str, Arcs]:
-    """The arcs of each relation that occurs, and of all relations together."""
-    rows = [
-        (number, word, head - 1, RELATIONS.index(relation_of(label)))
-        for number, sentence in enumerate(sentences)
-        for word, (head, label) in enumerate(zip(sentence.heads, sentence.labels, strict=True))
-        if head
-    ]
-    table = np.array(rows, dtype=np.int64).reshape(-1, 4)
-    groups = {name: table[table[:, 3] == code] for code, name in enumerate(RELATIONS)}
-    groups[ANY_RELATION] = table
-    return {name: Arcs(*rows[:, :3].T) for name, rows in groups.items() if len(rows)}
+    def visible(self, direction: str, causal: bool) -> "Arcs":
+        """In a causal model a direction covers only the arcs whose reading word is the later."""
+        row, column = self.cells(direction)
+        return Arcs(*(part[row > column] for part in self)) if causal else self
+
+    @property
+    def size(self) -> int:
+        return len(self.sentence)
+
+
+def group_arcs(
+    sentences: Sequence[Sentence], relations_of: Callable[[str], Iterable[str]]
+) -> dict[str, Arcs]:
+    """The arcs of each relation that occurs. A label may count under several, or under none."""
+    relations_of = cache(relations_of)
+    groups = defaultdict(list)
+    for number, sentence in enumerate(sentences):
+        for word, (parent, label) in enumerate(zip(sentence.heads, sentence.labels, strict=True)):
+            for relation in relations_of(label) if parent else ():
+                groups[relation] += (number, word, parent - 1)
+    return {name: Arcs(*np.reshape(own, (-1, 3)).T) for name, own in sorted(groups.items())}
+
+
+def arcs_by_relation(sentences: Sequence[Sentence], scheme: Scheme = UD) -> dict[str, Arcs]:
+    """As ensembles group them, in the paper's order; and those of all relations together."""
+    groups = group_arcs(sentences, lambda label: (scheme.relation(label), ANY_RELATION))
+    order = [*RELATIONS, *sorted(set(groups) - {ANY_RELATION}), ANY_RELATION]
+    return {name: groups[name] for name in order if name in groups}
 
 
 class Contests(NamedTuple):
@@ -70,6 +92,7 @@ class FlatAttention:
     def __init__(self, attention: Sequence[WordAttention]) -> None:
         self.lengths = np.array([len(sentence) for sentence in attention])
         self.starts = np.cumsum([0, *self.lengths**2])
+        self.causal = attention[0].causal
         self.values = np.empty((len(attention[0].between), self.starts[-1]), np.float16)
         for sentence, start, n in zip(attention, self.starts, self.lengths, strict=False):
             cells = self.values[:, start : start + n * n]
@@ -77,9 +100,7 @@ class FlatAttention:
             cells[:, :: n + 1] = -1  # attention to itself never wins
 
     def contests(self, arcs: Arcs, direction: str) -> Contests:
-        row, column = arcs.dependent, arcs.parent
-        if direction == "p2d":
-            row, column = column, row
+        row, column = arcs.cells(direction)
         n = self.lengths[arcs.sentence]
         row_start = self.starts[arcs.sentence] + row * n
         starts = np.cumsum(n - 1) - (n - 1)

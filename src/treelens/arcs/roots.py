@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from treelens.arcs.validation import one_of
 from treelens.conventions import Floats
 from treelens.signals.identity import ModelInfo
-from treelens.signals.word_attention import WordAttention, widen
+from treelens.signals.word_attention import LONG_SENTENCE, WordAttention, widen
 
 # What a head can say of one word: it draws the first special token's attention, or the other
 # words'; it gives its own to special tokens, or withholds it from them.
@@ -23,11 +24,18 @@ class RootHead(NamedTuple):
 
 def cue_values(attention: WordAttention, heads: list[int] | slice = slice(None)) -> Floats:
     """(cues, heads, words): the log of each cue."""
-    between = widen(attention.matrices(heads))
-    from_words = (between.sum(1) - between.diagonal(axis1=1, axis2=2)) / len(attention)
+    from_words = _from_words(attention, heads)
     to_special = widen(attention.to_special[heads])
     cues = [widen(attention.from_first[heads]), from_words, to_special, 1 - to_special]
     return np.log(np.stack(cues).clip(min=0) + _FLOOR)
+
+
+def _from_words(attention: WordAttention, heads: list[int] | slice) -> Floats:
+    numbers = np.arange(len(attention.between))[heads]
+    if len(attention) > LONG_SENTENCE and len(numbers) > 1:
+        return np.concatenate([_from_words(attention, [head]) for head in numbers])
+    between = widen(attention.matrices(heads))
+    return (between.sum(1) - between.diagonal(axis1=1, axis2=2)) / len(attention)
 
 
 def root_scores(attention: WordAttention, ensemble: Sequence[RootHead]) -> Floats:
@@ -46,11 +54,13 @@ def select_root_heads(
     at_roots = values[:, starts + roots].sum(1)
     # Likelihood is smooth, where accuracy on a few hundred roots would tie and overfit.
     sharpness = 0.25
-    odds = np.exp(sharpness * values.astype(np.float64))
+    odds = np.multiply(values, sharpness, dtype=np.float64)
+    np.exp(odds, out=odds)
     chosen: list[int] = []
     best = -np.inf
     for _ in range(size):
-        totals = np.add.reduceat(odds * odds[chosen].prod(0), starts, axis=1)
+        so_far = odds[chosen].prod(0)
+        totals = np.array([np.add.reduceat(own * so_far, starts) for own in odds])
         fit = sharpness * (at_roots + at_roots[chosen].sum()) - np.log(totals).sum(1)
         if fit.max() <= best:
             break
@@ -64,4 +74,6 @@ def roots_to_json(ensemble: Sequence[RootHead], model: ModelInfo) -> list[Any]:
 
 
 def roots_from_json(entries: list[Any], model: ModelInfo) -> tuple[RootHead, ...]:
-    return tuple(RootHead(model.index(*place), CUES[CUES.index(cue)]) for *place, cue in entries)
+    return tuple(
+        RootHead(model.index(layer, head), one_of(cue, "cue", CUES)) for layer, head, cue in entries
+    )

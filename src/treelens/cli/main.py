@@ -4,11 +4,13 @@ import io
 import logging
 import os
 import sys
+from typing import Annotated
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
-from treelens.cli import parsing, run, show, treebanks
-from treelens.errors import TreelensError
+from treelens.cli import heads, init, parsing, run, scoring, show, treebanks
+from treelens.errors import LevelFormatter, TreelensError
+from treelens.machine import treelens_version
 
 app = Typer(
     help="What syntax does this language model know, in which heads, in which languages?",
@@ -17,24 +19,36 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
-for command in (
-    *(treebanks.check, treebanks.convert, parsing.select, parsing.parse),
-    *(parsing.reducibility, treebanks.evaluate, show.show),
-):
+for command in (heads.heads, init.init):
     app.command()(command)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
+for other in (
+    *(treebanks.check, treebanks.convert, parsing.select, parsing.parse),
+    *(parsing.reducibility, scoring.evaluate, scoring.compare, show.show),
+):
+    app.command()(other)
 
 
-class _Formatter(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return ("warning: " if record.levelno == logging.WARNING else "") + record.getMessage()
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"treelens {treelens_version()}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # CoNLL-U, whatever the locale
     handler = logging.StreamHandler()
-    handler.setFormatter(_Formatter())
+    handler.setFormatter(LevelFormatter())
     log = logging.getLogger("treelens")
     log.handlers = [handler]
     log.setLevel(logging.INFO)

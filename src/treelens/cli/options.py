@@ -1,20 +1,26 @@
 """The arguments and the output that several commands share."""
 
+import json
 import sys
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
+
+from treelens import defaults
 
 if TYPE_CHECKING:
     from treelens.treebank.sentence import Sentence
 
-Method = StrEnum("Method", "ensembles rooted tree weighted")
+Scheme = StrEnum("Scheme", "ud sud")
+Grouping = StrEnum("Grouping", "label length")
 Decoder = StrEnum("Decoder", "mst projective")
 Algorithm = StrEnum("Algorithm", "r d")
 Format = StrEnum("Format", "auto conllu text")
-Precision = StrEnum("Precision", "float32 bfloat16 float16 int8")
+Precision = StrEnum("Precision", "auto float32 bfloat16 float16 int8")
+
+DEFAULT_PRECISION = Precision(defaults.PRECISION)
 
 Input = Annotated[
     str,
@@ -35,7 +41,19 @@ Revision = Annotated[str | None, Option(help="The model's commit, branch or tag.
 TrustRemoteCode = Annotated[
     bool, Option("--trust-remote-code", help="Run the code in the model's repository.")
 ]
-PrecisionOption = Annotated[Precision, Option(help="float16 is for a GPU, and int8 for a CPU.")]
+PrecisionOption = Annotated[
+    Precision,
+    Option(help="float16 is for a GPU, and int8 for a CPU; auto is the checkpoint's own, if fast."),
+]
+Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
+SchemeOption = Annotated[
+    Scheme | None, Option(help="sud keeps labels whole.", show_default="as the labels show")
+]
+Treebank = Annotated[str, Argument(metavar="TREEBANK", help="A CoNLL-U file with gold trees.")]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
+AllowOtherWeights = Annotated[
+    bool, Option("--allow-other-weights", help="Let --model be any model of the same shape.")
+]
 FormatOption = Annotated[Format, Option("--format", help="The input's format.")]
 Tokenized = Annotated[bool, Option("--tokenized", help="Split plain text at spaces only.")]
 DecoderOption = Annotated[Decoder | None, Option(help="By default, the one the parser records.")]
@@ -43,6 +61,11 @@ GoldRoot = Annotated[bool, Option("--gold-root", help="Keep the input's own root
 Draw = Annotated[
     bool, Option("--draw", help="Draw the trees on standard output, in place of CoNLL-U.")
 ]
+
+
+def print_json(content: Any) -> None:
+    """A score with nothing to count is undefined, and JSON has no NaN."""
+    print(json.dumps(json.loads(json.dumps(content), parse_constant=lambda _: None)))
 
 
 def emit(sentences: Sequence["Sentence"], output: str | None, draw: bool = False) -> None:

@@ -1,27 +1,34 @@
 """Commands that run a model."""
 
 import logging
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Option
 
 import treelens
 from treelens import defaults
 from treelens.cli import options
-from treelens.cli.options import Algorithm, Format, Method, Precision, emit
+from treelens.cli.options import DEFAULT_PRECISION, Algorithm, Format, emit
+from treelens.cli.outputs import protect_inputs
+from treelens.registry import BUILT_IN_METHODS
+
+if TYPE_CHECKING:
+    from treelens.treebank.sentence import Sentence
 
 log = logging.getLogger(__name__)
 
-_PRECISION = Precision(defaults.PRECISION)
-
 
 def select(
-    treebank: Annotated[str, Argument(metavar="TREEBANK", help="A CoNLL-U file with gold trees.")],
+    treebank: options.Treebank,
     model: options.ModelName,
     output: Annotated[str, Option("--output", "-o", help="The parser file to write, as JSON.")],
     method: Annotated[
-        Method, Option(help="ensembles is the paper's; weighted gives the best trees.")
-    ] = Method.ensembles,
+        str,
+        Option(
+            help=f"{', '.join(BUILT_IN_METHODS)}. ensembles is the paper's, and needs the gold "
+            "root; weighted gives the best trees from attention."
+        ),
+    ] = "ensembles",
     sentences: Annotated[
         int | None,
         Option(
@@ -30,21 +37,26 @@ def select(
     ] = None,
     heads: Annotated[int, Option(min=1, help="Heads in an ensemble.")] = defaults.ENSEMBLE_SIZE,
     seed: Annotated[int | None, Option(help="Sample the sentences; else take the first.")] = None,
+    scheme: options.SchemeOption = None,
     revision: options.Revision = None,
     trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = _PRECISION,
+    precision: options.PrecisionOption = DEFAULT_PRECISION,
+    device: options.Device = defaults.DEVICE,
 ) -> None:
     """Select a model's heads on a treebank, and save them as a parser."""
+    protect_inputs([output], [treebank, model])
     parser = treelens.select(
         treebank,
         model,
-        method=method.value,
+        method=method,
         sentences=sentences,
         heads=heads,
         seed=seed,
+        scheme=scheme,
         revision=revision,
         trust_remote_code=trust_remote_code,
         precision=precision.value,
+        device=device,
     )
     parser.save(output)
     log.info("wrote %s, with %s parameters", output, f"{parser.about['parameters']:,}")
@@ -60,17 +72,35 @@ def parse(
     tokenized: options.Tokenized = False,
     file_format: options.FormatOption = Format.auto,
     model: options.ModelCopy = None,
+    allow_other_weights: options.AllowOtherWeights = False,
     trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = _PRECISION,
+    precision: options.PrecisionOption = DEFAULT_PRECISION,
+    device: options.Device = defaults.DEVICE,
 ) -> None:
     """Parse sentences with a model's attention heads."""
-    from treelens.treebank.reader import read_input
+    from treelens.parsers.storage import locate_parser
 
     loaded = treelens.load(
-        parser, model=model, trust_remote_code=trust_remote_code, precision=precision.value
+        parser,
+        model=model,
+        trust_remote_code=trust_remote_code,
+        precision=precision.value,
+        device=device,
+        allow_other_weights=allow_other_weights,
     )
-    sentences = read_input(source, file_format=file_format, tokenized=tokenized)
+    protect_inputs([output], [locate_parser(parser), model, loaded.about["model"]])
+    sentences = _read(source, file_format, tokenized, output)
     emit(loaded.parse_all(sentences, decoder=decoder, gold_root=gold_root), output, draw)
+
+
+def _read(source: str, file_format: str, tokenized: bool, output: str | None) -> list["Sentence"]:
+    """CoNLL-U may be parsed in place, but plain text must not turn into CoNLL-U."""
+    from treelens.treebank.reader import read_with_format
+
+    sentences, found = read_with_format(source, file_format=file_format, tokenized=tokenized)
+    if found != "conllu":
+        protect_inputs([output], [source])
+    return sentences
 
 
 def reducibility(
@@ -99,13 +129,13 @@ def reducibility(
     file_format: options.FormatOption = Format.auto,
     revision: options.Revision = None,
     trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = _PRECISION,
+    precision: options.PrecisionOption = DEFAULT_PRECISION,
+    device: options.Device = defaults.DEVICE,
 ) -> None:
     """Score each word by what deleting it changes, and build trees from the scores."""
-    from treelens.treebank.reader import read_input
-
+    protect_inputs([output], [model])
     trees = treelens.reducibility(
-        read_input(source, file_format=file_format, tokenized=tokenized),
+        _read(source, file_format, tokenized, output),
         model,
         algorithm=algorithm.value,
         reducible_punct=reducible_punct,
@@ -116,5 +146,6 @@ def reducibility(
         revision=revision,
         trust_remote_code=trust_remote_code,
         precision=precision.value,
+        device=device,
     )
     emit(trees, output, draw)

@@ -1,24 +1,37 @@
 """Running the packaged workflow."""
 
 import os
+import re
 import sys
 from pathlib import Path
 
-from typer import Context
+from typer import Context, Exit
 
 from treelens.plan.home import HOME
 
+# With these, Snakemake's output is what was asked for.
+_ASKS_FOR_OUTPUT = re.compile(
+    r"-[pkFfqt]*[nSDlh][pkFfqt]*|--(dry-?run|(d3)?dag|(rule|file)graph|(detailed-)?summary|list.*|lint)"
+    r"(=.*)?"
+)
+
 
 def run(context: Context) -> None:
-    """Run the workflow in the current folder; all arguments go to Snakemake.
+    """Run the workflow in the current folder; all other arguments go to Snakemake.
 
     A config.yaml here is laid over the defaults. `--profile demo` and `--profile slurm` name the
-    packaged profiles.
+    packaged profiles. `--verbose` shows Snakemake's own log in place of the progress bar.
     """
     # The interpreter's own folder first, so that jobs find this installation without activation.
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(context.args)]
-    os.execve(sys.executable, command, os.environ | {"PATH": path})
+    environment = os.environ | {"PATH": path}
+    given = [argument for argument in context.args if argument != "--verbose"]
+    command = [sys.executable, "-m", "snakemake", *snakemake_arguments(given)]
+    if "--verbose" in context.args or any(map(_ASKS_FOR_OUTPUT.fullmatch, given)):
+        os.execve(sys.executable, command, environment)
+    from treelens.cli.run_progress import run_with_progress
+
+    raise Exit(run_with_progress(command, environment))
 
 
 def snakemake_arguments(given: list[str]) -> list[str]:

@@ -8,6 +8,7 @@ from typer import Option
 import treelens
 from treelens import defaults
 from treelens.cli import options
+from treelens.cli.outputs import protect_inputs
 from treelens.errors import TreelensError
 
 log = logging.getLogger(__name__)
@@ -30,17 +31,19 @@ def show(
     file_format: options.FormatOption = options.Format.auto,
     model: options.ModelCopy = None,
     trust_remote_code: options.TrustRemoteCode = False,
+    device: options.Device = defaults.DEVICE,
 ) -> None:
     """Write an offline page for exploring trees: gold above, predicted below."""
     from treelens.api.trees import require_trees
     from treelens.files import write_text
     from treelens.report.explorer import Explorer
-    from treelens.scores.attachment import require_same_words
+    from treelens.scores.alignment import require_same_words
     from treelens.treebank.encoding import source_name
     from treelens.treebank.reader import read_input, read_treebank
 
     if parser and predicted:
         raise TreelensError("give --parser or --predicted, not both")
+    protect_inputs([output], [source, parser, predicted, reducibility, model])
     sentences = read_input(source, file_format=file_format, tokenized=tokenized)
     if any(sentence.has_tree for sentence in sentences):
         require_trees(sentences)
@@ -48,7 +51,9 @@ def show(
         raise TreelensError(f"{source_name(source)} has no trees to show: give --parser")
     page = Explorer(source_name(source), sentences, attention_mb)
     if reducibility:
-        trees = treelens.reducibility(sentences, reducibility, trust_remote_code=trust_remote_code)
+        trees = treelens.reducibility(
+            sentences, reducibility, trust_remote_code=trust_remote_code, device=device
+        )
         for number, tree in enumerate(trees):
             page.add_prediction(number, tree)
     if predicted:
@@ -57,7 +62,9 @@ def show(
         for number, guess in enumerate(guesses):
             page.add_prediction(number, guess)
     if parser:
-        loaded = treelens.load(parser, model=model, trust_remote_code=trust_remote_code)
+        loaded = treelens.load(
+            parser, model=model, trust_remote_code=trust_remote_code, device=device
+        )
         for number, guess, attention in loaded._run(sentences, decoder, gold_root):
             page.add_prediction(number, guess)
             page.add_heads(number, guess, attention, loaded._parser)

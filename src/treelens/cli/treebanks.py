@@ -1,14 +1,13 @@
-"""Commands that need no model."""
+"""Commands that check or change a treebank."""
 
-import json
-import math
-from dataclasses import asdict
+import logging
 from typing import Annotated
 
 from typer import Argument, Option
 
-import treelens
-from treelens.cli.options import Output, emit
+from treelens.cli.options import Output, SchemeOption, emit
+
+log = logging.getLogger(__name__)
 
 File = Annotated[str, Argument(metavar="FILE", help="A CoNLL-U file; - is standard input.")]
 
@@ -16,32 +15,27 @@ File = Annotated[str, Argument(metavar="FILE", help="A CoNLL-U file; - is standa
 def check(
     file: File,
     no_trees: Annotated[bool, Option("--no-trees", help="Accept sentences without heads.")] = False,
+    scheme: SchemeOption = None,
 ) -> None:
     """Count a treebank's sentences and words, or list all of its faults."""
     from treelens.treebank.reader import read_input, read_treebank
+    from treelens.treebank.schemes import UD, choose_scheme
+    from treelens.treebank.withheld import describe_withheld
 
     sentences = read_input(file, file_format="conllu") if no_trees else read_treebank(file)
-    print(f"{len(sentences)} sentences, {sum(map(len, sentences))} words")
+    if cause := describe_withheld(sentences):
+        log.warning("%s", cause)
+    labels = "" if choose_scheme(scheme, sentences) is UD else ", labelled as in SUD"
+    print(f"{len(sentences)} sentences, {sum(map(len, sentences))} words{labels}")
 
 
 def convert(file: File, output: Output = None) -> None:
     """Apply the three UD modifications: copulas, expletives and coordination."""
     from treelens.treebank.modify import modify_sentence
     from treelens.treebank.reader import read_treebank
+    from treelens.treebank.schemes import detect_scheme
 
-    emit(list(map(modify_sentence, read_treebank(file, max_words=None))), output)
-
-
-def evaluate(
-    gold: Annotated[str, Argument(metavar="GOLD")],
-    predicted: Annotated[str, Argument(metavar="PREDICTED")],
-    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
-) -> None:
-    """Score predicted trees: UAS, LAS, UUAS and root accuracy, in percent."""
-    scores = treelens.evaluate(gold, predicted)
-    if as_json:
-        # UUAS is undefined where every sentence has one word, and JSON has no NaN.
-        print(json.dumps({k: None if math.isnan(v) else v for k, v in asdict(scores).items()}))
-    else:
-        print(f"UAS  {scores.uas:6.2f}\nLAS  {scores.las:6.2f}\nUUAS {scores.uuas:6.2f}")
-        print(f"Root {scores.root:6.2f}\n{scores.sentences} sentences, {scores.words} words")
+    sentences = read_treebank(file, max_words=None)
+    if not detect_scheme(sentences).modifiable:
+        log.warning("the labels are not UD's, for which the modifications are made")
+    emit(list(map(modify_sentence, sentences)), output)

@@ -1,1 +1,1 @@
-"""The workflow's plan and its jobs, which read files, call the library and write files."""
+"""The workflow's jobs, which read files, call the library and write files."""

@@ -7,16 +7,21 @@ from typing import cast
 
 import numpy as np
 
-from treelens.arcs.ensembles import EnsembleScorer, select_ensembles
+from treelens.arcs.scorer import Training
 from treelens.files import write_json
 from treelens.jobs.corpus import Corpus
-from treelens.jobs.decoding import parse_corpus
-from treelens.parsers.head_parser import HeadParser
+from treelens.methods.ensembles import EnsembleScorer, select_ensembles
+from treelens.parsers.fitted_parser import FittedParser
 from treelens.parsers.storage import load_parser
-from treelens.scores.attachment import Counts, count_attachments
+from treelens.scores.attachment import count_attachments
+from treelens.scores.counts import Counts
 from treelens.scores.rows import Row, covering, metric_rows
 from treelens.treebank.labels import ANY_RELATION, DIRECTIONS
+from treelens.treebank.overlap import count_overlap
+from treelens.treebank.schemes import SCHEMES
 from treelens.treebank.sentence import Sentence
+
+_OPPOSITE = {"d2p": "p2d", "p2d": "d2p"}
 
 
 def diagnose(
@@ -30,22 +35,22 @@ def diagnose(
 ) -> None:
     parser = load_parser(parser_file)
     gold = evaluation.sentences
-    shared = {"experiment": "diagnosis", **pair, "root": "gold", **covering(gold)}
+    shared: Row = {"experiment": "diagnosis", **pair, "root": "gold", **covering(gold)}
+    shared |= {"causal": parser.model.causal, "overlap": count_overlap(parser.seen, gold)}
+    scheme = SCHEMES[parser.scheme]
+    training = Training(selection.model, selection.features, selection.sentences, scheme, heads)
 
     def parse(scorer: EnsembleScorer) -> list[Sentence]:
-        return list(parse_corpus(replace(parser, scorer=scorer), evaluation, root="gold"))
+        return list(evaluation.parse(replace(parser, scorer=scorer), root="gold"))
 
     def uas(scorer: EnsembleScorer) -> Counts:
         return count_attachments(gold, parse(scorer))["uas"]
 
     def reselect(chosen: Sequence[int]) -> EnsembleScorer | None:
-        sentences = [selection.sentences[i] for i in chosen]
-        if all(len(sentence) == 1 for sentence in sentences):
-            return None
-        found = select_ensembles(
-            [selection.store[i] for i in chosen], sentences, heads, scorer.pooled
-        )
-        return EnsembleScorer(found, tuple(found)) if found else None
+        part = training.of_sentences(chosen)
+        found = select_ensembles(part, scorer.pooled) if part.has_arcs else {}
+        pooled = tuple(relation for relation in scorer.pooled if found.get(relation))
+        return EnsembleScorer(found, pooled) if pooled else None
 
     scorer = cast(EnsembleScorer, parser.scorer)
     trees = parse(scorer)
@@ -62,8 +67,8 @@ def diagnose(
         variants |= dict(_one_head_variants(load_parser(one_head_file)))
     for name, variant in variants.items():
         rows += metric_rows({"uas": uas(variant)}, shared | {"method": name}) if variant else []
-    known = [i for i, coverage in enumerate(evaluation.store.coverage) if not coverage.unknown]
-    clean = reselect([i for i in used if not selection.store.coverage[i].unknown])
+    known = [i for i, coverage in enumerate(evaluation.coverage) if not coverage.unknown]
+    clean = reselect([i for i in used if not selection.coverage[i].unknown])
     if known and clean:
         settings: Row = shared | {"method": "known pieces"} | covering([gold[i] for i in known])
         rows += metric_rows({"uas": uas(clean).of_sentences(known)}, settings)
@@ -82,10 +87,10 @@ def _arc_shares(trees: Sequence[Sentence]) -> tuple[str, dict[str, Counts]]:
     }
 
 
-def _one_head_variants(parser: HeadParser) -> Iterator[tuple[str, EnsembleScorer]]:
+def _one_head_variants(parser: FittedParser) -> Iterator[tuple[str, EnsembleScorer]]:
     labelled = cast(EnsembleScorer, parser.scorer)
     ensembles = labelled.ensembles
-    extra = [relation for relation in ("cc", "dep") if relation in ensembles]
+    extra = [relation for relation in ("cc", "dep") if ensembles.get(relation)]
     yield "labelled, 1 head, with cc and dep", replace(labelled, pooled=(*labelled.pooled, *extra))
     for name, scorer in (
         ("labelled", labelled),
@@ -93,8 +98,17 @@ def _one_head_variants(parser: HeadParser) -> Iterator[tuple[str, EnsembleScorer
     ):
         yield f"{name}, 1 head, as run", scorer
         yield f"{name}, 1 head, plain weights", replace(scorer, weight_power=1)
+        if parser.model.causal:
+            continue  # each arc can be read in one direction only
         for direction in DIRECTIONS:
-            one_way = {relation: {direction: own[direction]} for relation, own in ensembles.items()}
-            yield f"{name}, 1 head, {direction} only", replace(scorer, ensembles=one_way)
-        swapped = {r: {"d2p": own["p2d"], "p2d": own["d2p"]} for r, own in ensembles.items()}
+            one_way = {
+                relation: {d: ensemble for d, ensemble in own.items() if d == direction}
+                for relation, own in ensembles.items()
+            }
+            if all(one_way[relation] for relation in scorer.pooled):
+                yield f"{name}, 1 head, {direction} only", replace(scorer, ensembles=one_way)
+        swapped = {
+            relation: {_OPPOSITE[direction]: ensemble for direction, ensemble in own.items()}
+            for relation, own in ensembles.items()
+        }
         yield f"{name}, 1 head, directions swapped", replace(scorer, ensembles=swapped)

@@ -1,63 +1,49 @@
-"""Scoring trees and their baselines."""
+"""Rows of attachment scores, for trees and for their baselines."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
 
-from treelens.files import write_json
 from treelens.jobs.corpus import Corpus
-from treelens.jobs.decoding import parse_corpus
-from treelens.parsers.head_parser import HeadParser
+from treelens.parsers.fitted_parser import FittedParser
 from treelens.parsers.storage import load_parser
 from treelens.scores.attachment import count_attachments
-from treelens.scores.rows import Row, covering, metric_rows
-from treelens.treebank.reader import read_treebank
-from treelens.treebank.sampling import warn_of_overlap
+from treelens.scores.rows import Row, metric_rows
+from treelens.treebank.overlap import count_overlap
+from treelens.treebank.schemes import SCHEMES, UD, Scheme
 from treelens.treebank.sentence import Sentence
 from treelens.trees.chains import SIDES, chain
 
-
-def describe_corpus(corpus: Corpus) -> Row:
-    coverage = corpus.store.coverage
-    unknown = 100 * sum(c.unknown for c in coverage) / sum(c.pieces for c in coverage)
-    windowed = sum(c.windowed for c in coverage)
-    return covering(corpus.sentences) | {"windowed": windowed, "unknown_percent": unknown}
+# The name's suffix, the root, and whether the chain's loose end hangs on the root.
+_CHAINS = (("", "gold", False), ("-to-root", "gold", True), ("", "free", False))
 
 
-def describe_parser(parser: HeadParser) -> Row:
-    return {
+def tree_columns(test: Corpus, scheme: Scheme, experiment: str = "trees") -> Row:
+    trees = "original" if scheme is UD else scheme.name
+    return {"experiment": experiment, "scheme": trees, **test.describe()}
+
+
+def tree_rows(
+    gold: Sequence[Sentence], trees: Sequence[Sentence], parser: FittedParser, settings: Row
+) -> list[Row]:
+    described = {
         "selected": parser.about["sentences"],
-        "heads_used": len(parser.scorer.heads()),
+        "heads_used": len(parser.heads_read),
         "parameters": parser.scorer.parameters(),
+        "overlap": count_overlap(parser.seen, gold),
+        "layer": str(parser.about["layer"]) if "layer" in parser.about else None,
     }
+    if described["overlap"]:
+        described["note"] = (
+            f"{described['overlap']} evaluation sentences are also in the selection data"
+        )
+    if settings.get("decoder", "recorded") == "recorded":
+        described["decoder"] = parser.decoder
+    counts = count_attachments(gold, trees, SCHEMES[parser.scheme])
+    return metric_rows(counts, settings | described)
 
 
-def evaluate_trees(
-    corpus: Corpus,
-    selection: str,
-    runs: Sequence[dict[str, Any]],
-    parsers: Sequence[str],
-    trees: Sequence[str],
-    pair: Mapping[str, str],
-    with_chains: bool,
-    target: str,
-) -> None:
-    gold = corpus.sentences
-    shared = {"experiment": "trees", **pair, **describe_corpus(corpus), "scheme": "original"}
-    rows = list(_chain_rows(gold, shared)) if with_chains else []
-    if with_chains and (overlap := warn_of_overlap(read_treebank(selection), gold)):
-        shared["note"] = f"{overlap} evaluation sentences are also in the selection data"
-    for run, parser_file, tree_file in zip(runs, parsers, trees, strict=True):
-        parser = load_parser(parser_file)
-        decoder = parser.decoder if run["decoder"] == "recorded" else run["decoder"]
-        settings = shared | run | describe_parser(parser) | {"decoder": decoder}
-        rows += metric_rows(count_attachments(gold, read_treebank(tree_file)), settings)
-    write_json(target, rows)
-
-
-def _chain_rows(gold: Sequence[Sentence], shared: Row) -> Iterator[Row]:
-    variants = (("", "gold", False), ("-to-root", "gold", True), ("", "free", False))
+def chain_rows(gold: Sequence[Sentence], shared: Row) -> Iterator[Row]:
     for side in SIDES:
-        for suffix, root, end_on_root in variants:
+        for suffix, root, end_on_root in _CHAINS:
             roots = (sentence.heads.index(0) if root == "gold" else None for sentence in gold)
             chains = [
                 sentence.with_tree(chain(len(sentence), side, word, end_on_root=end_on_root))
@@ -67,15 +53,10 @@ def _chain_rows(gold: Sequence[Sentence], shared: Row) -> Iterator[Row]:
             yield from metric_rows({"uas": count_attachments(gold, chains)["uas"]}, settings)
 
 
-def evaluate_transfer(
-    corpus: Corpus, parsers: Mapping[str, str], pair: Mapping[str, str], target: str
-) -> None:
+def transfer_rows(test: Corpus, parsers: Mapping[str, str], settings: Row) -> Iterator[Row]:
     """`parsers` maps the language that each was selected in to its file."""
-    shared = {"experiment": "transfer", **pair, **describe_corpus(corpus), "root": "free"}
-    rows = []
+    shared = {"experiment": "transfer", "root": "free", **test.describe()} | settings
     for source, parser_file in parsers.items():
         parser = load_parser(parser_file)
-        settings = {"source": source, "method": parser.method, "decoder": parser.decoder}
-        counts = count_attachments(corpus.sentences, list(parse_corpus(parser, corpus)))
-        rows += metric_rows(counts, shared | settings | describe_parser(parser))
-    write_json(target, rows)
+        own = shared | {"source": source, "method": parser.method}
+        yield from tree_rows(test.sentences, list(test.parse(parser)), parser, own)

@@ -10,7 +10,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from treelens.errors import TreelensError
+from treelens.errors import LevelFormatter, TreelensError
 
 
 @contextmanager
@@ -18,10 +18,12 @@ def job(snakemake: Any, *, announce: bool = False) -> Iterator[None]:
     """Everything goes to the log; warnings, and with `announce` all else, to the terminal too."""
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.INFO if announce else logging.WARNING)
-    terminal.setFormatter(logging.Formatter(f"{snakemake.rule}: %(message)s"))
+    terminal.setFormatter(LevelFormatter(f"{snakemake.rule}: "))
+    file = logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")
+    file.setFormatter(LevelFormatter())
     log = logging.getLogger("treelens")
     log.setLevel(logging.INFO)
-    log.handlers = [terminal, logging.FileHandler(snakemake.log[0], "w", encoding="utf-8")]
+    log.handlers = [terminal, file]
     try:
         # Jobs run side by side, and one thread gives the same sums on any count of cores.
         with threadpool_limits(1, user_api="blas"):
@@ -29,7 +31,7 @@ def job(snakemake: Any, *, announce: bool = False) -> Iterator[None]:
     except TreelensError as error:
         log.error("error: %s", error)
         sys.exit(1)
-    except Exception:
-        log.error("%s", traceback.format_exc())
+    except Exception as error:
+        log.error("%serror: %r", traceback.format_exc(), error)
         sys.exit(1)
     log.info("done; CPU seconds: %.1f", sum(os.times()[:2]))

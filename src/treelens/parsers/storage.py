@@ -3,39 +3,41 @@
 import json
 from dataclasses import asdict
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
-from treelens.arcs.ensembles import EnsembleScorer
-from treelens.arcs.summed import SummedScorer
-from treelens.arcs.weighted import WeightedScorer
-from treelens.errors import TreelensError
+from treelens.arcs import validation as valid
+from treelens.defaults import MAX_FILE_BYTES
+from treelens.errors import InputError, TreelensError
 from treelens.files import PathLike, parse_versioned, write_text
-from treelens.parsers.head_parser import HeadParser
+from treelens.machine import treelens_version
+from treelens.parsers.fitted_parser import FittedParser
+from treelens.registry import find_method, method_names
 from treelens.signals.identity import ModelInfo
+from treelens.treebank.encoding import read_text
+from treelens.treebank.schemes import SCHEMES
 from treelens.trees.decoders import DECODERS
 
-VERSION = 1
+VERSION = 2
 _PRESETS = Path(__file__).parent.parent / "presets"
-_SCORERS: dict[str, Any] = {
-    "ensembles": EnsembleScorer,
-    "rooted": EnsembleScorer,
-    "tree": SummedScorer,
-    "weighted": WeightedScorer,
-}
+_MOST_LAYERS = _MOST_HEADS = 4096
 
 
 def preset_names() -> list[str]:
     return sorted(path.stem for path in _PRESETS.glob("*.json"))
 
 
-def save_parser(path: PathLike, parser: HeadParser) -> None:
+def save_parser(path: PathLike, parser: FittedParser) -> None:
     content = {
         "format": "treelens-parser",
         "version": VERSION,
+        "treelens": treelens_version(),
         "method": parser.method,
         "model": asdict(parser.model),
         "decoder": parser.decoder,
+        "scheme": parser.scheme,
         "about": parser.about,
+        "seen": sorted(parser.seen),
         "scorer": parser.scorer.to_json(parser.model),
     }
     write_text(path, _readable(content) + "\n")
@@ -50,22 +52,62 @@ def _readable(value: Any, indent: str = "") -> str:
     return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
 
 
-def load_parser(source: PathLike) -> HeadParser:
+def locate_parser(source: PathLike) -> Path:
     """A parser file, or else a preset of that name."""
-    path = Path(source)
-    if not path.is_file():
-        if str(source) not in preset_names():
-            raise TreelensError(
-                f"{source} is neither a parser file nor a preset ({', '.join(preset_names())})"
-            )
-        path = _PRESETS / f"{source}.json"
-    content = parse_versioned(path.read_bytes(), source, "parser", VERSION)
+    if Path(source).is_file():
+        return Path(source)
+    if str(source) not in preset_names():
+        raise TreelensError(
+            f"{source} is neither a parser file nor a preset ({', '.join(preset_names())})"
+        )
+    return _PRESETS / f"{source}.json"
+
+
+def load_parser(source: PathLike) -> FittedParser:
     try:
-        model = ModelInfo(**content["model"])
-        scorer = _SCORERS[content["method"]].from_json(content["scorer"], model)
-        if content["decoder"] not in DECODERS or not scorer.heads():
-            raise ValueError("it has no heads, or an unknown decoder")
-        return HeadParser(content["method"], model, content["decoder"], scorer, content["about"])
-    except (KeyError, TypeError, ValueError, AttributeError) as error:
+        text = read_text(locate_parser(source), longest_line=MAX_FILE_BYTES // 4)
+    except InputError:
+        raise TreelensError(f"{source} is not a treelens parser file") from None
+    content = parse_versioned(text.encode(), source, "parser", VERSION)
+    try:
+        return _from_json(content)
+    except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
         cause = f"{error} is missing or unknown" if isinstance(error, KeyError) else error
         raise TreelensError(f"the parser {source} is damaged: {cause}") from None
+
+
+def _from_json(content: dict[str, Any]) -> FittedParser:
+    if content["version"] == 1:
+        content = {"scheme": "ud", "seen": []} | content
+    method = find_method(valid.one_of(content["method"], "method", method_names()))
+    model = _checked_model(ModelInfo.from_json(content["model"]))
+    about, seen = content["about"], content["seen"]
+    valid.whole_number(about["sentences"], "its count of sentences", 1, 10**9)
+    json.dumps(about, allow_nan=False)
+    if not isinstance(seen, list) or not all(isinstance(key, str) for key in seen):
+        raise ValueError("`seen` must be a list of keys")
+    return FittedParser(
+        method.name,
+        model,
+        valid.one_of(content["decoder"], "decoder", DECODERS),
+        resolve_name(method.load)(content["scorer"], model),
+        about,
+        valid.one_of(content["scheme"], "scheme", list(SCHEMES)),
+        frozenset(seen),
+    )
+
+
+def _checked_model(model: ModelInfo) -> ModelInfo:
+    valid.whole_number(model.layers, "its model's count of layers", 1, _MOST_LAYERS)
+    valid.whole_number(model.heads, "its model's count of heads", 1, _MOST_HEADS)
+    if model.random_seed is not None:
+        valid.whole_number(model.random_seed, "its model's seed", 0, 2**63)
+    optional = [text for text in (model.revision, model.digest) if text is not None]
+    for text in (model.name, model.fingerprint, *optional):
+        if not isinstance(text, str) or not text or "\0" in text:
+            raise ValueError(f"{text!r:.40} is no name, revision or digest of a model")
+    if any(type(flag) is not bool for flag in (model.causal, *(model.blocks or ()))):
+        raise ValueError("its model's `causal` and `blocks` must be true or false")
+    if len(model.attention_layers) != model.layers:
+        raise ValueError("its model's blocks do not match its count of layers")
+    return model

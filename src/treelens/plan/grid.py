@@ -1,51 +1,30 @@
-"""Which parsers a run selects, and how it decodes with each."""
+"""The languages, models, controls and test sets of a run."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 from treelens.errors import TreelensError
 from treelens.plan.settings import Settings
-
-POSITION = "position"
-RANDOM_SUFFIX = "-random"
-# The small selection that the paper's Table 3 and the targets for better trees both use.
-SMALL_SELECTION = 20
-# Ensembles selected on unmodified UD, and the rows of Table 3 that use no labels.
-ORIGINAL, UNLABELLED, SINGLE_HEAD = "original", "unlabelled", ("single-p2d", "single-d2p")
-_WITH_ENSEMBLE_SIZE = ("ensembles", "rooted", ORIGINAL, UNLABELLED)
-
-
-class Pair(NamedTuple):
-    language: str
-    model: str
-
-
-class Selection(NamedTuple):
-    """`heads` is 0 for a method that has no ensemble size."""
-
-    language: str
-    model: str
-    method: str
-    size: int
-    heads: int
-    seed: int
-
-
-class Decoding(NamedTuple):
-    """`decoder` may be `recorded`, for the parser's own; `root` is `gold` or `free`."""
-
-    selection: Selection
-    decoder: str
-    root: str
+from treelens.plan.trials import (
+    CAUSAL_POSITION,
+    EVALUATION,
+    POSITION,
+    RANDOM_SUFFIX,
+    Pair,
+    Selection,
+    Setting,
+    Trial,
+    method_of,
+    usual_root,
+)
 
 
 class Grid:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.is_papers: bool = settings["papers"]
         self.size: int = settings["selection_sentences"]
         self.heads: int = settings["ensemble_size"]
-        self.methods: list[str] = ["ensembles", *settings["methods"]]
+        self.methods: list[str] = list(dict.fromkeys(["ensembles", *settings["methods"]]))
         # These two also get learning curves, and controls in every language.
         self.curve_methods = [m for m in self.methods if m in ("ensembles", "weighted")]
         self.pairs = [
@@ -78,7 +57,9 @@ class Grid:
 
     @cached_property
     def multilingual(self) -> list[Pair]:
-        return [pair for pair in self.pairs if pair.model == self.settings["multilingual"]["model"]]
+        """Those that are compared across languages, which takes UD's labels in each."""
+        shared = self.settings["multilingual"]["model"]
+        return [p for p in self.pairs if p.model == shared and self.scheme(p.language) == "ud"]
 
     @cached_property
     def transfer_sources(self) -> list[Pair]:
@@ -99,16 +80,35 @@ class Grid:
 
     @cached_property
     def compared(self) -> list[Pair]:
-        return [Pair(self.focus.language, model) for model in self.settings["compared_models"]]
+        own = [pair.model for pair in self.pairs if pair.language == self.focus.language]
+        return [Pair(self.focus.language, key) for key in self.settings["compared_models"] or own]
 
-    def controls(self, pair: Pair) -> dict[str, Pair]:
-        models = {"random": pair.model + RANDOM_SUFFIX, "position": POSITION}
-        return {name: Pair(pair.language, models[name]) for name in self.settings["controls"]}
+    def control(self, pair: Pair, name: str, causal: bool) -> Pair:
+        """The position control is masked as the model is."""
+        position = CAUSAL_POSITION if causal else POSITION
+        return pair._replace(model=pair.model + RANDOM_SUFFIX if name == "random" else position)
+
+    def controls(self, pair: Pair) -> list[Pair]:
+        """Only loading a model shows whether it is causal; unless the config says, both are run."""
+        stated = self.settings["models"][pair.model].get("causal")
+        kinds = (False, True) if stated is None else (stated,)
+        found = (self.control(pair, n, own) for n in self.settings["controls"] for own in kinds)
+        return list(dict.fromkeys(found))
 
     @cached_property
     def scored_pairs(self) -> list[Pair]:
-        controls = (control for pair in self.pairs for control in self.controls(pair).values())
+        controls = (control for pair in self.pairs for control in self.controls(pair))
         return list(dict.fromkeys([*self.pairs, *controls]))
+
+    def scheme(self, language: str) -> str:
+        return self.settings["languages"][language].get("scheme", "ud")
+
+    def tests(self, language: str) -> list[str]:
+        return [EVALUATION, *self.settings["languages"][language].get("test_sets", ())]
+
+    def is_modified(self, language: str, method: str) -> bool:
+        """Whether the method selects on trees with the three UD modifications."""
+        return method_of(method).trees == "modified" and self.scheme(language) == "ud"
 
     def pool(self, language: str) -> int:
         """How many selection sentences the language needs."""
@@ -118,60 +118,15 @@ class Grid:
         return max([self.size, *self.settings["grid"]["selection_sizes"], *curve])
 
     def headline(self, pair: Pair, method: str, heads: int | None = None) -> Selection:
-        heads = (heads or self.heads) if method in _WITH_ENSEMBLE_SIZE else 0
+        heads = (heads or self.heads) if method_of(method).has_ensemble_size else 0
         return Selection(*pair, method, self.size, heads, 0)
 
-    def samples(
-        self, pair: Pair, method: str, size: int, heads: int | None = None
-    ) -> list[Selection]:
+    def trials_of(self, pair: Pair, setting: Setting, test: str = EVALUATION) -> list[Trial]:
+        """A selection smaller than the headline one is sampled once for each seed."""
+        method, size = setting.method, setting.size or self.size
+        if pair.model in (POSITION, CAUSAL_POSITION) and method_of(method).signal != "attention":
+            return []
+        selection = self.headline(pair, method, setting.heads)._replace(size=size)
+        root = setting.root or usual_root(method)
         seeds = self.settings["grid"]["seeds"] if size < self.size else [0]
-        return [self.headline(pair, method, heads)._replace(size=size, seed=seed) for seed in seeds]
-
-    def decodings(self, pair: Pair) -> list[Decoding]:
-        return list(dict.fromkeys(self._decodings(pair)))
-
-    def _decodings(self, pair: Pair) -> Iterator[Decoding]:
-        is_focus_control = pair in self.controls(self.focus).values()
-        if pair not in self.pairs and not is_focus_control:
-            for method in self.curve_methods:
-                yield usual_decoding(self.headline(pair, method))
-            return
-        for method in self.methods:
-            yield from map(usual_decoding, self._widened(pair, method))
-        if pair != self.focus and not is_focus_control:
-            return
-        for root in ("gold", "free"):
-            yield Decoding(self.headline(pair, "ensembles"), "projective", root)
-        if "tree" in self.methods:
-            yield Decoding(self.headline(pair, "tree"), "recorded", "gold")
-        for method in self.curve_methods:
-            for size in self.settings["curves"]["selection_sizes"]:
-                if pair == self.focus or (size, method) == (SMALL_SELECTION, "weighted"):
-                    yield from map(usual_decoding, self.samples(pair, method, size))
-        if pair == self.focus:
-            for method in SINGLE_HEAD:
-                yield usual_decoding(self.headline(pair, method))
-            for method in ("ensembles", UNLABELLED):
-                yield from (usual_decoding(self.headline(pair, method, k)) for k in (1, self.heads))
-
-    def _widened(self, pair: Pair, method: str) -> Iterator[Selection]:
-        grid = self.settings["grid"]
-        widen = pair in self.pairs
-        for size in [self.size, *(grid["selection_sizes"] if widen else [])]:
-            for heads in [self.heads, *(grid["ensemble_sizes"] if widen else [])]:
-                yield from self.samples(pair, method, size, heads)
-
-    def ensembles(self, pair: Pair) -> list[Selection]:
-        """The selections whose DepAcc is measured."""
-        found = [d.selection for d in self.decodings(pair) if d.selection.method == "ensembles"]
-        if pair == self.focus:
-            sizes = self.settings["curves"]["ensemble_sizes"]
-            found += [self.headline(pair, "ensembles", heads) for heads in sizes]
-            found.append(self.headline(pair, ORIGINAL))
-        return list(dict.fromkeys(found))
-
-
-def usual_decoding(selection: Selection) -> Decoding:
-    """The paper's methods are given the gold root; the others find their own."""
-    finds_root = selection.method in ("rooted", "tree", "weighted")
-    return Decoding(selection, "recorded", "free" if finds_root else "gold")
+        return [Trial(selection._replace(seed=seed), setting.decoder, root, test) for seed in seeds]

@@ -6,6 +6,9 @@ from pathlib import Path
 PACKAGE = Path(__file__).resolve().parent.parent
 HOME = PACKAGE / "packaged" if (PACKAGE / "packaged").is_dir() else PACKAGE.parent.parent
 
+# `treelens run` sets this variable, and the Snakefile answers with a line that names its results.
+ANNOUNCE, ANNOUNCEMENT = "TREELENS_ANNOUNCE", "treelens results: "
+
 
 def share_source_with_jobs() -> None:
     """Let jobs import a checkout's source, also from conda environments that lack treelens."""

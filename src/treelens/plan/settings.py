@@ -2,8 +2,10 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from contextlib import suppress
+from copy import deepcopy
+from functools import cache, reduce
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +14,15 @@ from jsonschema import Draft202012Validator, ValidationError
 
 from treelens.errors import TreelensError
 from treelens.plan.home import HOME
+from treelens.registry import method_names
 from treelens.treebank.encoding import read_lines
 
 Settings = dict[str, Any]
+
+# What `treelens init` writes in place of a treebank that it does not know.
+TO_FILL_IN = "FILL-IN.conllu"
+_PINS = ("revision", "causal", "sha256", "licence", "files", "sentences")
+_NAMES_A_RELEASE = ("name", "tag", "splits", "code", "sha256", "licence", "sentences")
 
 
 class _Loader(yaml.SafeLoader):
@@ -26,17 +34,65 @@ _Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: node.value)
 
 def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
     """The packaged config with each overlay merged in, checked."""
-    schema = read_yaml(HOME / "workflow/schemas/config.schema.yaml")
-    settings: Settings = {}
-    for layer in (read_yaml(HOME / "config.yaml"), *overlays):
-        settings = _merge(settings, _coerce(layer, schema))
-    errors = Draft202012Validator(schema).iter_errors(settings)
-    problems = sorted(map(_explain, errors))
+    schema = _schema()
+    defaults, *layers = (_coerce(own, schema) for own in (_packaged("config.yaml"), *overlays))
+    settings = reduce(_merge, layers, defaults)
+    if settings["papers"] is False:
+        named = reduce(_merge, layers, {} if defaults["papers"] else defaults)
+        settings = _own_study(
+            settings, named, _coerce(_packaged("workflow/own_study.yaml"), schema)
+        )
+    problems = sorted(map(_explain, Draft202012Validator(schema).iter_errors(settings)))
     if not problems:
         _name_inline_models(settings)
         problems = list(_unknown_references(settings))
     if problems:
         raise TreelensError("\n".join(f"config: {problem}" for problem in problems))
+    if not settings["papers"]:
+        used = {key for keys in _model_lists(settings).values() for key in keys}
+        settings["models"] = {k: own for k, own in settings["models"].items() if k in used}
+    return settings
+
+
+def _packaged(name: str) -> dict[Any, Any]:
+    return deepcopy(_read_packaged(name))
+
+
+@cache
+def _read_packaged(name: str) -> dict[Any, Any]:
+    return read_yaml(HOME / name)
+
+
+def _schema() -> dict[str, Any]:
+    schema = _packaged("workflow/schemas/config.schema.yaml")
+    schema["properties"]["methods"]["items"] = {"enum": method_names()}
+    return schema
+
+
+def _own_study(merged: Settings, named: Settings, study: Settings) -> Settings:
+    """Only what the user names. The defaults just fill in a named language's or model's entry."""
+    settings = _merge(_merge(merged, study), named)
+    languages, models = named.get("languages"), named.get("models") or {}
+    if not languages:
+        languages = {code: {} for code in named.get("only_languages", ())}
+    if not languages or not isinstance(languages, dict) or not isinstance(models, dict):
+        raise TreelensError("config: with `papers: false`, name your `languages` and `models`")
+    given = {code: own if isinstance(own, dict) else {} for code, own in languages.items()}
+    listed = [key for own in given.values() for key in own.get("models", ())]
+    everywhere = [key for key in models if key not in listed]
+    settings["languages"] = {}
+    for code, own in given.items():
+        keys = [*own["models"], *everywhere] if "models" in own else [*models]
+        if not (keys := keys or named.get("only_models")):
+            raise TreelensError(f"config: with `papers: false`, name the `models` for {code}")
+        settings["languages"][code] = (merged["languages"].get(code) or {}) | {"models": keys}
+    deletion = settings["reducibility"]
+    if isinstance(deletion, dict) and isinstance(asked := named.get("reducibility", {}), dict):
+        deletion["treebanks"] = asked.get("treebanks", {})
+        if deletion["languages"] and not deletion["models"]:
+            deletion["models"] = [*models]
+        if deletion["models"] and "languages" not in asked:
+            deletion["languages"] = [*given]
     return settings
 
 
@@ -56,11 +112,11 @@ def read_yaml(path: Path) -> dict[Any, Any]:
 def _merge(base: Any, overlay: Any) -> Any:
     if not isinstance(base, dict) or not isinstance(overlay, dict):
         return overlay
+    # Another model or treebank must not inherit what named or pinned the old one.
     if overlay.get("name", base.get("name")) != base.get("name"):
-        # Another model or treebank must not inherit what pinned the old one.
-        base = {
-            k: v for k, v in base.items() if k not in ("revision", "sha256", "licence", "files")
-        }
+        base = {key: value for key, value in base.items() if key not in _PINS}
+    if overlay.get("files", base.get("files")) != base.get("files"):
+        base = {key: value for key, value in base.items() if key not in _NAMES_A_RELEASE}
     return base | {key: _merge(base.get(key), value) for key, value in overlay.items()}
 
 
@@ -121,6 +177,17 @@ def _model_lists(settings: Settings) -> dict[str, list[str]]:
     }
 
 
+def model_key(name: str, taken: Container[str]) -> str:
+    key = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-._") or "model"
+    while key in taken or _is_reserved(key):
+        key += "_"
+    return key
+
+
+def _is_reserved(key: str) -> bool:
+    return re.fullmatch(r"position(-causal)?|.*-random|.*--step\d+", key) is not None
+
+
 def _name_inline_models(settings: Settings) -> None:
     """A name with a slash may stand where a model's key is expected."""
     models = settings["models"]
@@ -130,15 +197,14 @@ def _name_inline_models(settings: Settings) -> None:
             return name
         key = next((key for key, own in models.items() if own["name"] == name), None)
         if key is None:
-            key = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-._") or "model"
-            while key in models:
-                key += "_"
+            key = model_key(name, models)
             models[key] = {"name": name}
         return key
 
     for names in _model_lists(settings).values():
         names[:] = map(key_of, names)
-    settings["multilingual"]["model"] = key_of(settings["multilingual"]["model"])
+    if shared := settings["multilingual"]["model"]:
+        settings["multilingual"]["model"] = key_of(shared)
 
 
 def _unknown_references(settings: Settings) -> Iterable[str]:
@@ -148,12 +214,13 @@ def _unknown_references(settings: Settings) -> Iterable[str]:
         "reducibility.languages": settings["reducibility"]["languages"],
         "reducibility.treebanks": list(settings["reducibility"]["treebanks"]),
     }
-    models = _model_lists(settings) | {"multilingual.model": [settings["multilingual"]["model"]]}
+    shared = settings["multilingual"]["model"]
+    models = _model_lists(settings) | {"multilingual.model": [shared] if shared else []}
     for kind, lists in (("language", languages), ("model", models)):
         for where, names in lists.items():
             for name in names:
                 if name not in settings[f"{kind}s"]:
                     yield f"{where}: {_unknown(kind, name, settings[f'{kind}s'])}"
     for key in settings["models"]:
-        if key == "position" or key.endswith("-random"):
-            yield f"models: the key {key!r} is kept for a control"
+        if _is_reserved(key):
+            yield f"models: the key {key!r} is kept for a control or a checkpoint"

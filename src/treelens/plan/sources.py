@@ -11,7 +11,9 @@ from typing import Any, NamedTuple
 from treelens.errors import TreelensError
 from treelens.files import sha256
 from treelens.plan.home import HOME
-from treelens.treebank.encoding import read_lines
+from treelens.plan.settings import TO_FILL_IN
+from treelens.signals.model_files import remembered
+from treelens.treebank.encoding import read_text
 
 
 class Source(NamedTuple):
@@ -67,6 +69,8 @@ def resolve_sources(treebank: Mapping[str, Any], language: str, ud_dir: str | No
 
 
 def _own_file(name: str) -> Path:
+    if name == TO_FILL_IN:
+        raise TreelensError(f"config: replace each {TO_FILL_IN} with the path of your treebank")
     path = Path(name).expanduser()
     bundled = [HOME / path] if path.parts[:1] == ("resources",) else []
     found = next((candidate for candidate in (path, *bundled) if candidate.is_file()), None)
@@ -99,9 +103,19 @@ def _local_copy(
 
 
 @cache
-def count_sentences(path: Path) -> int:
+def sentence_lengths(path: Path) -> list[int]:
     """A quick count, for sizing jobs. A broken file is left for its own job to report."""
+
+    def count() -> list[int]:
+        lengths: list[int] = []
+        for number in re.findall(r'(?:^|[\r\n])\ufeff?"?(\d+)["\t ]', read_text(path)):
+            if number == "1":
+                lengths.append(0)
+            if lengths:
+                lengths[-1] += 1
+        return lengths
+
     try:
-        return sum(line.lstrip('"').startswith(("1\t", '1"', "1 ")) for line in read_lines(path))
+        return remembered(["lengths", _sha256(path, path.stat().st_mtime_ns)], count)
     except TreelensError:
-        return 0
+        return []

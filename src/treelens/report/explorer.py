@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from treelens.parsers.head_parser import HeadParser
+from treelens.arcs.scorer import HeadReader
+from treelens.parsers.fitted_parser import FittedParser
 from treelens.report.arc_layout import arc_levels, is_right_to_left
 from treelens.report.table import LATEX_ESCAPES
 from treelens.report.templating import render_template
@@ -48,9 +49,11 @@ class Explorer:
             ]
 
     def add_heads(
-        self, number: int, tree: Sentence, attention: WordAttention, parser: HeadParser
+        self, number: int, tree: Sentence, attention: WordAttention, parser: FittedParser
     ) -> None:
         """Embed the heads behind each arc. Over the budget, later sentences lose their maps."""
+        if not isinstance(parser.scorer, HeadReader):
+            return
         self._has_parser = True
         behind = [
             parser.scorer.behind(attention, word, head - 1, label)[:HEADS_PER_ARC] if head else []

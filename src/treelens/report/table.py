@@ -1,17 +1,29 @@
-"""A table, and its TSV, Markdown and LaTeX."""
+"""A table, and its TSV, Markdown, LaTeX, HTML and plain text."""
 
 import csv
 import io
+import math
 import re
+import textwrap
 from collections.abc import Sequence
+from html import escape
 from typing import NamedTuple, TypeAlias
 
-import numpy as np
+from treelens.report.estimate import Estimate
+from treelens.treebank.spreadsheet import spreadsheet_safe
 
-from treelens.report.run_data import Estimate
-from treelens.scores.bootstrap import paired_p_value
 
-Cell: TypeAlias = str | int | float | Estimate | None
+class Interval(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    @property
+    def bounds(self) -> tuple[float, float] | None:
+        return None if math.isnan(self.low) else (self.low, self.high)
+
+
+Cell: TypeAlias = str | int | float | Estimate | Interval | None
 LATEX_ESCAPES = {
     **{character: f"\\{character}" for character in "#$%&_{}"},
     **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
@@ -20,28 +32,18 @@ LATEX_ESCAPES = {
 
 
 class Table(NamedTuple):
-    """An `Estimate` is shown with its interval, where it has one."""
+    """The caption, the note and the warnings go wherever the table goes."""
 
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
     note: str = ""
+    caption: str = ""
+    warnings: Sequence[str] = ()
 
-
-def value_of(estimate: Estimate | None) -> float | None:
-    return None if estimate is None else estimate.value
-
-
-def compare(ours: Estimate, baseline: Estimate) -> list[Cell]:
-    """Both values, their difference with its interval, and the paired test's p-value."""
-    first, second = np.asarray(ours.replicates), np.asarray(baseline.replicates)
-    difference = Estimate(ours.value - baseline.value, ours.rows, first - second)
-    return [ours.value, baseline.value, difference, f"{paired_p_value(first, second):.3f}"]
-
-
-def spreadsheet_safe(text: str) -> str:
-    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    is_formula = re.match(r"[=+@-]", text) and not re.fullmatch(r"[+-]?[\d.]+", text)
-    return f"'{text}" if is_formula else text
+    @property
+    def paragraphs(self) -> list[str]:
+        texts = (self.caption, self.note, " ".join(self.warnings))
+        return [" ".join(text.split()) for text in texts if text]
 
 
 def escape_latex(text: str) -> str:
@@ -49,11 +51,12 @@ def escape_latex(text: str) -> str:
 
 
 def _number(value: float) -> str:
-    return f"{round(value, 1) + 0:.1f}"  # adding 0 turns -0.0 into 0.0
+    # Adding 0 turns -0.0 into 0.0.
+    return "–" if math.isnan(value) else f"{round(value, 1) + 0:.1f}"
 
 
 def _text(cell: Cell) -> str:
-    if isinstance(cell, Estimate):
+    if isinstance(cell, Estimate | Interval):
         bounds = f" [{', '.join(map(_number, cell.bounds))}]" if cell.bounds else ""
         return _number(cell.value) + bounds
     return "–" if cell is None else _number(cell) if isinstance(cell, float) else str(cell)
@@ -65,9 +68,12 @@ def _is_numeric(table: Table) -> list[bool]:
 
 
 def to_tsv(table: Table) -> str:
-    """An interval's ends get columns of their own."""
+    """An interval's ends get columns of their own. A TSV has no notes, so warnings get one too."""
+    if table.warnings:
+        warned = [[*row, " ".join(table.warnings)] for row in table.rows]
+        table = Table([*table.columns, "Warnings"], warned)
     bounded = [
-        any(isinstance(cell := row[i], Estimate) and cell.bounds for row in table.rows)
+        any(isinstance(cell := row[i], Estimate | Interval) and cell.bounds for row in table.rows)
         for i in range(len(table.columns))
     ]
     lines = [
@@ -80,8 +86,8 @@ def to_tsv(table: Table) -> str:
     for row in table.rows:
         cells: list[Cell] = []
         for cell, has_bounds in zip(row, bounded, strict=True):
-            bounds = cell.bounds if isinstance(cell, Estimate) else None
-            cells.append(cell.value if isinstance(cell, Estimate) else cell)
+            bounds = cell.bounds if isinstance(cell, Estimate | Interval) else None
+            cells.append(cell.value if isinstance(cell, Estimate | Interval) else cell)
             cells += (bounds or (None, None)) if has_bounds else ()
         lines.append(["" if cell is None else _text(cell) for cell in cells])
     text = io.StringIO()
@@ -100,7 +106,33 @@ def to_markdown(table: Table) -> str:
         [_escape_markdown(_text(cell)) for cell in row] for row in (table.columns, *table.rows)
     )
     lines = "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *body))
-    return lines + (f"\n{_escape_markdown(table.note)}\n" if table.note else "")
+    return lines + "".join(f"\n{_escape_markdown(text)}\n" for text in table.paragraphs)
+
+
+def to_html(table: Table) -> str:
+    numeric = _is_numeric(table)
+
+    def line(tag: str, row: Sequence[Cell]) -> str:
+        starts = [f'<{tag} class="number">' if own else f"<{tag}>" for own in numeric]
+        cells = (f"{start}{escape(_text(c))}</{tag}>" for start, c in zip(starts, row, strict=True))
+        return f"<tr>{''.join(cells)}</tr>\n"
+
+    body = "".join(line("td", row) for row in table.rows)
+    notes = f'<p class="note">{escape(table.note)}</p>' if table.note else ""
+    notes += "".join(f'<p class="warning">{escape(text)}</p>' for text in table.warnings)
+    grid = f"<table><thead>{line('th', table.columns)}</thead><tbody>{body}</tbody></table>"
+    return f'<div class="scroll" tabindex="0">{grid}</div>{notes}\n'
+
+
+def to_text(table: Table) -> str:
+    texts = [[_text(cell) for cell in row] for row in (table.columns, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    justify = [str.rjust if numeric else str.ljust for numeric in _is_numeric(table)]
+    lines = [
+        "  ".join(pad(text, n) for pad, text, n in zip(justify, row, widths, strict=True)).rstrip()
+        for row in texts
+    ]
+    return "\n".join([*lines, *(textwrap.fill(text, 100) for text in table.paragraphs)])
 
 
 def to_latex(table: Table) -> str:
@@ -115,10 +147,14 @@ def to_latex(table: Table) -> str:
         r"\usepackage[T1]{fontenc}",
         r"\usepackage{booktabs}",
         r"\begin{document}",
-        *([f"% {table.note}"] if table.note else []),
+        r"\setbox0=\hbox{%",
         rf"\begin{{tabular}}{{{alignment}}}",
         *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}",
+        r"\end{tabular}}%",
+        r"\begin{minipage}{\ifdim\wd0<9cm 9cm\else\wd0\fi}",
+        r"\leavevmode\box0 \footnotesize",
+        *(rf"\par\smallskip {escape_latex(text)}" for text in table.paragraphs),
+        r"\end{minipage}",
         r"\end{document}",
     ]
     return "\n".join(lines) + "\n"

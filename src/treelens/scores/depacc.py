@@ -1,17 +1,23 @@
-"""DepAcc of ensembles and of the positional baseline, counted per sentence."""
+"""DepAcc of ensembles and of the positional baseline, counted per sentence.
+
+A relation's DepAcc is that of its two directions together. In an encoder each covers every arc,
+so this is their plain mean; in a causal model each covers its own arcs.
+"""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
 from treelens.arcs.depacc import Arcs, FlatAttention, arcs_by_relation
-from treelens.arcs.ensembles import Ensemble
-from treelens.conventions import Bools
-from treelens.scores.attachment import Counts
+from treelens.methods.ensembles import Ensembles
+from treelens.scores.counts import Counts
 from treelens.signals.word_attention import WordAttention
+from treelens.treebank.labels import DIRECTIONS
+from treelens.treebank.schemes import UD, Scheme
 from treelens.treebank.sentence import Sentence
 
-Ensembles = Mapping[str, Mapping[str, Ensemble]]
+# By relation and direction. The direction is empty where it makes no difference.
+DepAccCounts = dict[tuple[str, str], Counts]
 _SENTENCES_AT_ONCE = 1000
 
 
@@ -19,40 +25,56 @@ def count_depacc(
     selections: Sequence[Ensembles],
     attention: Sequence[WordAttention],
     sentences: Sequence[Sentence],
-) -> list[dict[tuple[str, str], Counts]]:
-    """For each selection, the counts of each (relation, direction) that both sides have."""
-    results: list[dict[tuple[str, str], Counts]] = [{} for _ in selections]
+    scheme: Scheme = UD,
+) -> list[DepAccCounts]:
+    """For each selection, the relations that both sides have. A direction without heads misses."""
+    results: list[DepAccCounts] = [{} for _ in selections]
     for first in range(0, len(sentences), _SENTENCES_AT_ONCE):
         part = slice(first, first + _SENTENCES_AT_ONCE)
         flat = FlatAttention(attention[part])
-        for relation, arcs in arcs_by_relation(sentences[part]).items():
-            for direction in {d for own in selections for d in own.get(relation, ())}:
+        for relation, every in arcs_by_relation(sentences[part], scheme).items():
+            for direction in DIRECTIONS:
+                arcs = every.visible(direction, flat.causal)
+                if not arcs.size:
+                    continue
                 contests = flat.contests(arcs, direction)
                 for own, result in zip(selections, results, strict=True):
-                    if ensemble := own.get(relation, {}).get(direction):
-                        rows = range(len(ensemble.heads))
-                        hits = contests.of_heads(ensemble.heads).hits_of_mean(rows)
-                        empty = Counts(*np.zeros((2, len(sentences)), int))
-                        counts = result.setdefault((relation, direction), empty)
-                        np.add.at(counts.hits, first + arcs.sentence, hits)
-                        np.add.at(counts.totals, first + arcs.sentence, 1)
+                    if relation not in own:
+                        continue
+                    hits = np.zeros(arcs.size, bool)
+                    if ensemble := own[relation].get(direction):
+                        members = range(len(ensemble.heads))
+                        hits = contests.of_heads(ensemble.heads).hits_of_mean(members)
+                    counts = Counts.tally(first + arcs.sentence, hits, len(sentences))
+                    key = (relation, direction)
+                    result[key] = result[key] + counts if key in result else counts
     return [dict(sorted(result.items())) for result in results]
 
 
 def count_positional(
-    counted_on: Sequence[Sentence], sentences: Sequence[Sentence]
-) -> dict[tuple[str, str], Counts]:
-    """Always guess the relation's most frequent offset in `counted_on`."""
-    known = arcs_by_relation(counted_on)
-    return {
-        (relation, ""): _per_sentence(
-            arcs, arcs.parent - arcs.dependent == known[relation].most_frequent_offset(), sentences
-        )
-        for relation, arcs in arcs_by_relation(sentences).items()
-        if relation in known
-    }
+    counted_on: Sequence[Sentence],
+    sentences: Sequence[Sentence],
+    scheme: Scheme = UD,
+    causal: bool = False,
+) -> DepAccCounts:
+    """Always guess the relation's most frequent offset in `counted_on`, masked as the model is."""
+    known = arcs_by_relation(counted_on, scheme)
+    counts = {}
+    for relation, every in arcs_by_relation(sentences, scheme).items():
+        for direction in (DIRECTIONS if causal else [""]) if relation in known else ():
+            arcs, examples = (own.visible(direction, causal) for own in (every, known[relation]))
+            if arcs.size:
+                counts[relation, direction] = count_by_offset(examples, arcs, len(sentences))
+    return counts
 
 
-def _per_sentence(arcs: Arcs, hits: Bools, sentences: Sequence[Sentence]) -> Counts:
-    totals = np.bincount(arcs.sentence, minlength=len(sentences))
-    return Counts(np.bincount(arcs.sentence[hits], minlength=len(sentences)), totals)
+def count_by_offset(examples: Arcs, arcs: Arcs, sentences: int) -> Counts:
+    offset = examples.most_frequent_offset() if examples.size else 0
+    return Counts.tally(arcs.sentence, arcs.parent - arcs.dependent == offset, sentences)
+
+
+def join_directions(counts: Mapping[tuple[str, str], Counts]) -> dict[str, Counts]:
+    joined: dict[str, Counts] = {}
+    for (relation, _), own in counts.items():
+        joined[relation] = joined[relation] + own if relation in joined else own
+    return joined

@@ -11,6 +11,7 @@ from typing import TypeVar
 import torch
 
 from treelens.errors import TreelensError
+from treelens.signals.devices import MEMORY_REMEDY, is_out_of_memory
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +33,8 @@ def run_in_batches(
     """Run inputs, given longest first, in even batches of at most `budget` padded pieces.
 
     Unless `padded`, a batch holds one length. `concurrent` says that `run` is thread-safe and
-    works on the CPU. When a GPU runs out of memory, the budget is halved and the batch run again.
+    works on the CPU. When the device runs out of memory, the budget is halved and the batch run
+    again.
     """
     batches = deque(_split(lengths, budget, padded))
     shareable = torch.get_num_threads() % _WORKERS == 0
@@ -43,10 +45,12 @@ def run_in_batches(
         batch = batches.popleft()
         try:
             result = run(batch)
-        except torch.OutOfMemoryError:
+        except (RuntimeError, MemoryError) as error:
+            if not is_out_of_memory(error):
+                raise
             if len(batch) == 1:
                 raise TreelensError(
-                    f"one input of {lengths[batch[0]]} pieces does not fit in the device's memory"
+                    f"out of memory on one input of {lengths[batch[0]]} pieces. {MEMORY_REMEDY}"
                 ) from None
             budget = len(batch) * lengths[batch[0]] // 2
             log.warning("out of memory: retrying with batches of %d pieces", budget)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from treelens.errors import TreelensError
 from treelens.signals.pieces import Pieces, WordTokenizer
+from treelens.signals.word_attention import Coverage
 
 # Words start to stop - 1 of a sentence.
 Span = tuple[int, int]
@@ -27,6 +28,11 @@ def phrase_spans(words: int, longest: int | None = None) -> tuple[Span, ...]:
     """Every span of two words or more, but not the whole sentence."""
     lengths = range(2, min(words - 1, longest or words) + 1)
     return tuple((start, start + n) for n in lengths for start in range(words - n + 1))
+
+
+def allows_phrases(sentence: Coverage, longest_sentence: int) -> bool:
+    """Phrases cost the cube of the length, and cannot be scored across two windows."""
+    return sentence.words <= longest_sentence and not sentence.windowed
 
 
 def resolve_layers(layers: Sequence[int], depth: int, model: str) -> list[int]:

@@ -3,14 +3,17 @@
 import getpass
 import logging
 import os
+import re
 import tempfile
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import torch
 from filelock import BaseFileLock, FileLock, Timeout
 
+from treelens.defaults import DEVICE_PATTERN
 from treelens.errors import TreelensError
 from treelens.machine import usable_cpus
 
@@ -19,25 +22,52 @@ log = logging.getLogger(__name__)
 # Larger batches fall out of a CPU's cache.
 CPU_BATCH_PIECES = 512
 _GPU_BATCH_PIECES = 32768
+_GPU_SHARE_FOR_WEIGHTS = 0.85
 _PRECISIONS = {
     "float32": torch.float32,
     "bfloat16": torch.bfloat16,
     "float16": torch.float16,
     "int8": torch.float32,  # only the linear layers are in int8
 }
+MEMORY_REMEDY = (
+    "Try a smaller precision (--precision auto or bfloat16, or `precision` in the config), or "
+    "--device auto, which spreads a model over all GPUs."
+)
 _held_for_life: list[BaseFileLock] = []
 
 
-@cache
-def choose_device() -> torch.device:
+def choose_device(name: str = "auto") -> torch.device:
+    """`auto` is a GPU if CUDA has one, and else the CPU."""
     torch.set_num_threads(min(torch.get_num_threads(), usable_cpus()))
-    if not torch.cuda.is_available():
-        return torch.device("cpu")
+    if not re.fullmatch(DEVICE_PATTERN, name):
+        raise TreelensError(f"unknown device {name!r}: use auto, cpu, cuda, cuda:N or mps")
+    gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
+    if name in ("auto", "cuda") and gpus:
+        return _free_gpu()
+    device = torch.device("cpu" if name == "auto" else name)
+    if device.type == "cuda" and (device.index or 0) >= gpus:
+        raise TreelensError(f"the device {name} is absent: torch finds {gpus} CUDA device(s) here")
+    if device.type == "mps" and not torch.backends.mps.is_available():
+        raise TreelensError("the device mps is absent: it needs a Mac with Apple silicon")
+    return device
+
+
+@cache
+def _free_gpu() -> torch.device:
     visible = os.environ.get("CUDA_VISIBLE_DEVICES", "").split(",")
     count = torch.cuda.device_count()
     names = visible[:count] if visible[0] else [str(index) for index in range(count)]
     folder = Path(tempfile.gettempdir()) / f"treelens-{getpass.getuser()}"
     return torch.device("cuda", claim_gpu(names, folder))
+
+
+def place(name: str, device: torch.device, model_bytes: int) -> Any:
+    """accelerate's `device_map`: the one device, unless `auto` finds it too small."""
+    if name == "auto" and device.type == "cuda":
+        free, _ = torch.cuda.mem_get_info(device)
+        if model_bytes > _GPU_SHARE_FOR_WEIGHTS * free:
+            return "auto"
+    return {"": device}
 
 
 def claim_gpu(names: Sequence[str], lock_folder: Path) -> int:
@@ -54,9 +84,12 @@ def claim_gpu(names: Sequence[str], lock_folder: Path) -> int:
     return os.getpid() % len(names)
 
 
-def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
+def choose_dtype(precision: str, device: torch.device, saved: torch.dtype) -> torch.dtype:
+    """`saved` is the checkpoint's own type, which `auto` keeps if the device is fast in it."""
+    if precision == "auto":
+        return saved if _is_fast(saved, device) else torch.float32
     if precision not in _PRECISIONS:
-        raise TreelensError(f"unknown precision {precision!r}: use {', '.join(_PRECISIONS)}")
+        raise TreelensError(f"unknown precision {precision!r}: use auto, {', '.join(_PRECISIONS)}")
     if precision == "float16" and device.type == "cpu":
         raise TreelensError("float16 needs a GPU: on a CPU use int8")
     if precision == "int8" and device.type != "cpu":
@@ -64,6 +97,20 @@ def choose_dtype(precision: str, device: torch.device) -> torch.dtype:
     if precision == "bfloat16" and device.type == "cpu" and not cpu_has_bfloat16():
         log.warning("this CPU has no bfloat16 products, so float32 and int8 are much faster")
     return _PRECISIONS[precision]
+
+
+def _is_fast(dtype: torch.dtype, device: torch.device) -> bool:
+    if dtype == torch.bfloat16 and device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    if dtype == torch.bfloat16:
+        return device.type == "cpu" and cpu_has_bfloat16()
+    return dtype == torch.float16 and device.type != "cpu"
+
+
+def is_out_of_memory(error: BaseException) -> bool:
+    """Only CUDA has a class for it."""
+    named = re.search("allocate memory|out of memory", str(error), re.IGNORECASE)
+    return isinstance(error, torch.OutOfMemoryError | MemoryError) or named is not None
 
 
 def cpu_has_bfloat16() -> bool:

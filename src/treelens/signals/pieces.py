@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import chain
 from typing import Any
 
+from treelens.signals.word_attention import Coverage
+
 log = logging.getLogger(__name__)
 
 HIGH_UNKNOWN_SHARE = 0.05
@@ -62,6 +64,12 @@ class WordTokenizer:
 
     def fits(self, words: Sequence[Pieces]) -> bool:
         return sum(map(len, words)) <= self.room
+
+    def measure(self, sentences: Iterable[Sequence[str]]) -> list[Coverage]:
+        return [
+            Coverage(len(own), sum(map(len, own)), self.count_unknown(own), not self.fits(own))
+            for own in map(self.encode, sentences)
+        ]
 
     def count_unknown(self, words: Iterable[Pieces]) -> int:
         return sum(piece == self.unknown for pieces in words for piece in pieces)

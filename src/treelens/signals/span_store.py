@@ -9,7 +9,7 @@ from treelens.files import PathLike, parse_versioned, write_json
 from treelens.signals.deletions import Span
 from treelens.signals.identity import ModelInfo
 
-VERSION = 1
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -48,10 +48,10 @@ def read_span_scores(paths: Sequence[PathLike], text: str) -> SpanScores:
         try:
             if content["text"] != text:
                 raise TreelensError(f"{path} was made from other text")
-            model, layers = ModelInfo(**content["model"]), content["layers"]
+            model, layers = ModelInfo.from_json(content["model"]), content["layers"]
             windowed += content["windowed"]
             for number, own in content["scores"].items():
                 scores[int(number)] = {(start, stop): score for start, stop, score in own}
-        except (KeyError, TypeError, ValueError):
+        except (KeyError, TypeError, ValueError, AttributeError):
             raise TreelensError(f"{path} is damaged") from None
     return SpanScores(model, layers, text, sorted(windowed), dict(sorted(scores.items())))

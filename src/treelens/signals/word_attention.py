@@ -12,11 +12,21 @@ HALF_VALUES = np.arange(2**16, dtype=np.uint16).view(np.float16).astype(np.float
 with np.errstate(invalid="ignore"):
     # The floor keeps negligible attention from dominating a sum of logs.
     LOG_ATTENTION = np.log(HALF_VALUES + np.float32(0.01))
+_VALUES_AT_ONCE = 2**21
+# Beyond this many words, all heads' attention in float32 is too much to hold at once.
+LONG_SENTENCE = 200
 
 
 def widen(values: Floats, table: Floats = HALF_VALUES) -> Floats:
     """float16 values as float32, or as any function of them that `table` holds."""
-    return table.take(values.view(np.uint16), mode="wrap")
+    codes = values.view(np.uint16)
+    if values.size <= _VALUES_AT_ONCE or values.ndim == 1:
+        return table.take(codes, mode="wrap")
+    # `take` first copies its indices to 64 bits.
+    result = np.empty(values.shape, np.float32)
+    for row, own in zip(result, codes, strict=True):
+        table.take(own, mode="wrap", out=row)
+    return result
 
 
 class Coverage(NamedTuple):

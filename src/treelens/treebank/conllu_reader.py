@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from treelens.errors import Fault, InputError, TreelensError
-from treelens.treebank.sentence import COLUMNS, DEPREL, FORM, ID, Sentence
+from treelens.treebank.sentence import COLUMNS, DECLARATION, DEPREL, FORM, ID, Sentence
 from treelens.treebank.spreadsheet import undo_spreadsheet
 from treelens.treebank.validation import NO_HEADS, Row, sentence_faults
 
@@ -59,6 +59,8 @@ class _Reader:
             elif declaration := _DECLARATION.fullmatch(stripped):
                 self._end_sentence()
                 self._declare(number, (declaration[1] or declaration[2] or "").upper().split())
+                if declaration[1] and not self.extra_columns and not self.sentences:
+                    self.comments.append(DECLARATION)
             elif stripped[0] == "#":
                 self.comments.append(line.strip(" \t"))
             else:

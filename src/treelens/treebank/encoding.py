@@ -1,32 +1,21 @@
 """From the bytes of a file, however it was saved, to its lines."""
 
-import bz2
-import codecs
-import gzip
-import lzma
+import io
 import re
 import sys
-import zlib
-from collections.abc import Callable
-from pathlib import Path
+from contextlib import nullcontext
+from typing import BinaryIO
 
+from charset_normalizer import from_bytes
+from xopen import xopen
+
+from treelens.defaults import MAX_FILE_BYTES, MAX_FILE_LINES, MAX_LINE_BYTES
 from treelens.errors import Fault, InputError, TreelensError
 from treelens.files import PathLike
 
-_DECOMPRESSORS: dict[bytes, Callable[[bytes], bytes]] = {
-    b"\x1f\x8b": gzip.decompress,
-    b"BZh91AY&SY": bz2.decompress,
-    b"\xfd7zXZ": lzma.decompress,
-}
-# UTF-32 first: its little-endian mark starts with UTF-16's.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-}
 # Not str.splitlines, which also breaks at characters that a word may hold.
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
+_CHUNK_BYTES = 2**20
 
 
 def source_name(path: PathLike) -> str:
@@ -35,32 +24,20 @@ def source_name(path: PathLike) -> str:
 
 def read_lines(path: PathLike) -> list[str]:
     """The lines of a file, or of standard input for `-`."""
+    return split_lines(read_text(path))
+
+
+def read_text(path: PathLike, longest_line: int = MAX_LINE_BYTES) -> str:
+    source = source_name(path)
     try:
-        data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb") as file:
+            return _decode(_expand(file, source, longest_line), source)
     except OSError as error:
         raise TreelensError(f"cannot read {path}: {error.strerror}") from None
-    return decode_lines(data, source_name(path))
 
 
 def decode_lines(data: bytes, source: str) -> list[str]:
-    data = _decompress(data, source)
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise TreelensError(f"{source} is an archive or an office file: save it as UTF-8 text")
-    encoding = _detect_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line = len(_LINE_END.split(data[: error.start].decode(encoding, "replace")))
-        cause = (
-            f"not valid {encoding.upper()}. If the file has a legacy encoding, such as Latin-1 "
-            "or Windows-1252, convert it: iconv -f WINDOWS-1252 -t UTF-8"
-        )
-        raise InputError(source, [Fault(line, cause)]) from None
-    if "\0" in text:
-        line = len(_LINE_END.split(text[: text.index("\0")]))
-        cause = "a NUL character: the file is binary or mixes encodings; save it as UTF-8 text"
-        raise InputError(source, [Fault(line, cause)])
-    return split_lines(text.rstrip("\x1a"))
+    return split_lines(_decode(_expand(io.BytesIO(data), source, MAX_LINE_BYTES), source))
 
 
 def split_lines(text: str) -> list[str]:
@@ -68,22 +45,66 @@ def split_lines(text: str) -> list[str]:
     return [line.lstrip("\ufeff") for line in _LINE_END.split(text)]
 
 
-def _decompress(data: bytes, source: str) -> bytes:
-    for magic, decompress in _DECOMPRESSORS.items():
-        if data.startswith(magic):
-            try:
-                return decompress(data)
-            except (OSError, EOFError, ValueError, zlib.error, lzma.LZMAError) as error:
-                raise TreelensError(f"{source} is a damaged compressed file: {error}") from None
-    return data
+class _Nameless(io.RawIOBase):
+    """Hides a file's name, so that its content decides how it is opened."""
+
+    def __init__(self, file: BinaryIO) -> None:
+        self.readinto = file.readinto  # type: ignore[attr-defined,method-assign]
+
+    def readable(self) -> bool:
+        return True
 
 
-def _detect_encoding(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    start = data[:4000]
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) > max(len(start) / 8, 10 * min(even, odd)):
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
+def _expand(file: BinaryIO, source: str, longest_line: int) -> bytes:
+    """The content, decompressed. It is measured as it comes, since a small file can be endless."""
+    chunks: list[bytes] = []
+    size = lines = open_line = 0
+    try:
+        with xopen(io.BufferedReader(_Nameless(file)), "rb", threads=0) as stream:
+            while chunk := stream.read(_CHUNK_BYTES):
+                chunks.append(chunk)
+                size += len(chunk)
+                lines += max(chunk.count(b"\n"), chunk.count(b"\r"))
+                last_end = max(chunk.rfind(b"\n"), chunk.rfind(b"\r"))
+                open_line = open_line + len(chunk) if last_end < 0 else len(chunk) - last_end
+                if size > MAX_FILE_BYTES or lines > MAX_FILE_LINES or open_line > longest_line:
+                    break
+    except Exception as error:  # each decompressor has errors of its own
+        raise TreelensError(f"{source} is a damaged compressed file: {error}") from None
+    if open_line > longest_line:
+        raise TreelensError(f"{source} has a line past the limit of {longest_line // 10**6} MB")
+    if size > MAX_FILE_BYTES or lines > MAX_FILE_LINES:
+        raise TreelensError(
+            f"{source} is too large: the limit is {MAX_FILE_BYTES // 10**6:,} MB and "
+            f"{MAX_FILE_LINES:,} lines, once decompressed. Split it."
+        )
+    return b"".join(chunks)
+
+
+def _decode(data: bytes, source: str) -> str:
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise TreelensError(f"{source} is an archive or an office file: save it as UTF-8 text")
+    # Nearly any bytes are valid unmarked UTF-16, but real text in it holds zero bytes.
+    unmarked = ["utf_16_le", "utf_16_be"] if b"\0" in data else []
+    found = from_bytes(
+        data,
+        cp_isolation=["utf_8", "utf_16", "utf_32", *unmarked],
+        threshold=100,
+        preemptive_behaviour=False,
+        enable_fallback=False,
+    ).best()
+    if found is None:
+        cause = (
+            "not valid UTF-8, UTF-16 or UTF-32. If the file has a legacy encoding, such as Latin-1 "
+            "or Windows-1252, convert it: iconv -f WINDOWS-1252 -t UTF-8"
+        )
+        raise InputError(source, [Fault(_line_of(data.decode(errors="replace"), "\ufffd"), cause)])
+    text = str(found)
+    if "\0" in text:
+        cause = "a NUL character: the file is binary or mixes encodings; save it as UTF-8 text"
+        raise InputError(source, [Fault(_line_of(text, "\0"), cause)])
+    return text.rstrip("\x1a")
+
+
+def _line_of(text: str, character: str) -> int:
+    return len(_LINE_END.split(text.partition(character)[0]))

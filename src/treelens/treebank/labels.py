@@ -1,4 +1,12 @@
-"""The relation labels of the head-ensembles paper."""
+"""UD's labels, and the relations of the head-ensembles paper."""
+
+# Those of UD 2, then those that only UD 1 had.
+UNIVERSAL = frozenset(
+    """acl advcl advmod amod appos aux case cc ccomp clf compound conj cop csubj dep det discourse
+    dislocated expl fixed flat goeswith iobj list mark nmod nsubj nummod obj obl orphan parataxis
+    punct reparandum root vocative xcomp
+    auxpass csubjpass dobj foreign mwe name neg nsubjpass remnant""".split()  # noqa: SIM905
+)
 
 NON_CLAUSAL = (
     *("amod", "advmod", "aux", "case", "compound", "conj"),
@@ -16,11 +24,6 @@ _MERGED = {"iobj": "obj", "ccomp": "x/ccomp", "xcomp": "x/ccomp"}
 
 def universal(label: str) -> str:
     return label.partition(":")[0]
-
-
-def arc_label(label: str) -> str:
-    """The label that a parser may learn for an arc between two words."""
-    return "dep" if universal(label) in ("root", "_", "") else universal(label)
 
 
 def relation_of(label: str) -> str:

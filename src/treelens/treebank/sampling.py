@@ -5,7 +5,7 @@ import random
 from collections.abc import Sequence
 
 from treelens.errors import TreelensError
-from treelens.treebank.sentence import Sentence, normal_words
+from treelens.treebank.sentence import Sentence
 
 log = logging.getLogger(__name__)
 
@@ -26,14 +26,13 @@ def choose_sentences(sentences: Sequence[Sentence], size: int, seed: int | None)
     return sorted(random.Random(seed).sample(with_arcs, size))
 
 
-def warn_of_overlap(selection: Sequence[Sentence], evaluation: Sequence[Sentence]) -> int:
-    """Count the evaluation sentences that also stand in the selection data, and warn of them."""
-    seen = set(map(normal_words, selection))
-    shared = sum(normal_words(sentence) in seen for sentence in evaluation)
-    if shared:
-        log.warning(
-            "%d of %d evaluation sentences are also in the selection data: scores may be too high",
-            shared,
-            len(evaluation),
-        )
-    return shared
+def first_sentences(sentences: Sequence[Sentence], size: int | None) -> list[Sentence]:
+    """All of them, for a size of None."""
+    if size is None:
+        return list(sentences)
+    return [sentences[number] for number in choose_sentences(sentences, size, seed=None)]
+
+
+def hold_out(count: int) -> tuple[list[int], list[int]]:
+    """Sentence numbers to fit on, and every fifth to try a setting on."""
+    return [number for number in range(count) if number % 5], list(range(0, count, 5))

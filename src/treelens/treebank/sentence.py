@@ -12,6 +12,8 @@ from treelens.errors import TreelensError
 
 COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC")
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(COLUMNS))
+# A file's declaration of the standard columns rides along as a comment of its first sentence.
+DECLARATION = f"# global.columns = {' '.join(COLUMNS)}"
 
 
 def _is_word(row: str) -> bool:

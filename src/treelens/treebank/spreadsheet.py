@@ -40,3 +40,9 @@ def _from_csv(line: str, separator: str) -> str:
         return "\t".join(next(csv.reader([line], delimiter=separator, strict=True), []))
     except csv.Error:
         return line  # the reader reports it, as a row with the wrong count of columns
+
+
+def spreadsheet_safe(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula."""
+    is_formula = re.match(r"[=+@-]", text) and not re.fullmatch(r"[+-]?[\d.]+", text)
+    return f"'{text}" if is_formula else text

@@ -1,28 +1,23 @@
 """Writing CoNLL-U."""
 
-import gzip
 from collections.abc import Iterable, Iterator
 
-from treelens.files import PathLike, atomic_path
-from treelens.treebank.sentence import COLUMNS, Sentence
+from treelens.files import PathLike, open_output
+from treelens.treebank.sentence import COLUMNS, DECLARATION, Sentence
 
 
 def format_sentences(sentences: Iterable[Sentence]) -> Iterator[str]:
     """Each sentence's block. Columns beyond the standard ten are declared as CoNLL-U Plus."""
     declared: tuple[str, ...] = ()
-    for sentence in sentences:
-        lines = [*sentence.comments, *sentence.rows]
-        if sentence.extra_columns != declared:
+    for number, sentence in enumerate(sentences):
+        comments = [line for line in sentence.comments if line != DECLARATION]
+        opens_with_declaration = number == 0 and DECLARATION in sentence.comments
+        if sentence.extra_columns != declared or opens_with_declaration:
             declared = sentence.extra_columns
-            lines.insert(0, f"# global.columns = {' '.join(COLUMNS + declared)}")
-        yield "\n".join(lines) + "\n\n"
+            comments.insert(0, f"# global.columns = {' '.join(COLUMNS + declared)}")
+        yield "\n".join([*comments, *sentence.rows]) + "\n\n"
 
 
 def write_conllu(path: PathLike, sentences: Iterable[Sentence]) -> None:
-    """Write atomically, as UTF-8; a name that ends in `.gz` is compressed."""
-    open_file = gzip.open if str(path).endswith(".gz") else open
-    with (
-        atomic_path(path) as scratch,
-        open_file(scratch, "wt", encoding="utf-8", newline="\n") as file,
-    ):
+    with open_output(path) as file:
         file.writelines(format_sentences(sentences))

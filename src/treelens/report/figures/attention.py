@@ -8,7 +8,14 @@ from matplotlib.figure import Figure
 from matplotlib.patheffects import withStroke
 
 from treelens.conventions import Floats
-from treelens.report.figures.examples import Example, choose_example, ensembles_of
+from treelens.methods.ensembles import Ensembles
+from treelens.report.figures.examples import (
+    Example,
+    choose_example,
+    ensembles_of,
+    members,
+    readable_direction,
+)
 from treelens.report.figures.style import ORANGE, new_figure
 from treelens.report.run_data import RunData
 
@@ -51,9 +58,18 @@ def draw_panels(rows: Sequence[Sequence[Panel]]) -> Figure:
     return figure
 
 
+def _with_heads(ensembles: Ensembles, wanted: Sequence[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Those of the (relation, direction) that have an ensemble, or else that of all arcs."""
+    for candidates in (wanted, [("all", "d2p")]):
+        found = [(r, readable_direction(ensembles, r, direction)) for r, direction in candidates]
+        if shown := [(relation, direction) for relation, direction in found if direction]:
+            break
+    return shown
+
+
 def _ensemble_rows(run: RunData, wanted: Sequence[tuple[str, str]], most: int | None) -> Figure:
     ensembles = ensembles_of(run, run.focus)
-    shown = [own for own in wanted if own[0] in ensembles] or [("all", "d2p")]
+    shown = _with_heads(ensembles, wanted)
     example = choose_example(run, run.focus, [relation for relation, _ in shown])
     rows = []
     for relation, direction in shown:
@@ -82,13 +98,13 @@ def ensembles_figure8_ensembles(run: RunData) -> Figure:
 def ensembles_figure5_multipurpose(run: RunData) -> Figure:
     letters = {"amod": "A", "aux": "X", "det": "D"}
     ensembles = ensembles_of(run, run.focus)
-    present = [relation for relation in letters if relation in ensembles] or ["all"]
-    uses = Counter(head for relation in present for head in ensembles[relation]["d2p"].heads)
-    example = choose_example(run, run.focus, present)
-    marks = {letter: example.cells(relation, "d2p") for relation, letter in letters.items()}
+    shown = _with_heads(ensembles, [(relation, "d2p") for relation in letters])
+    uses = Counter(head for own in shown for head in members(ensembles, *own))
+    example = choose_example(run, run.focus, [relation for relation, _ in shown])
+    marks = {letters.get(own[0], "×"): example.cells(*own) for own in shown}
     panels = []
     for head, _ in uses.most_common(2):
-        serves = ", ".join(r for r in present if head in ensembles[r]["d2p"].heads)
+        serves = ", ".join(" ".join(own) for own in shown if head in members(ensembles, *own))
         panels.append(_head_panel(example, head, f"{example.name(head)}: {serves}", marks))
     return draw_panels([panels])
 
@@ -96,16 +112,16 @@ def ensembles_figure5_multipurpose(run: RunData) -> Figure:
 def ensembles_figure6_languages(run: RunData) -> Figure:
     pairs = run.shown("head_languages", 4)
     every = [ensembles_of(run, pair) for pair in pairs]
-    relation = "amod" if any("amod" in own for own in every) else "all"
-    members = [own[relation]["d2p"].heads if relation in own else () for own in every]
-    ((head, _),) = Counter(head for heads in members for head in heads).most_common(1)
+    candidates = [own for ensembles in every for own in _with_heads(ensembles, [("amod", "d2p")])]
+    relation, direction = Counter(candidates).most_common(1)[0][0]
+    chosen = [members(ensembles, relation, direction) for ensembles in every]
+    ((head, _),) = Counter(head for heads in chosen for head in heads).most_common(1)
     panels = []
-    for pair, heads in zip(pairs, members, strict=True):
+    for pair, heads in zip(pairs, chosen, strict=True):
         example = choose_example(run, pair, [relation])
-        title = f"{pair.language}: {example.name(head)}" + (
-            "" if head in heads else " (not selected)"
-        )
-        panels.append(_head_panel(example, head, title, {"×": example.cells(relation, "d2p")}))
+        title = f"{pair.language}: {example.name(head)}, {relation} {direction}"
+        title += "" if head in heads else " (not selected)"
+        panels.append(_head_panel(example, head, title, {"×": example.cells(relation, direction)}))
     return draw_panels([panels[start : start + 2] for start in range(0, len(panels), 2)])
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from treelens.plan.trials import usual_root
 from treelens.report.figures.style import BLUE, COLOURS, GREY, MARKERS, ORANGE, new_figure
 from treelens.report.run_data import RunData
 from treelens.scores.rows import Row
@@ -41,11 +42,9 @@ def ensembles_figure2_selection_size(run: RunData) -> Figure:
     sizes: list[int] = []
     for (top, bottom), (group, labels) in zip(grid.T, groups.items(), strict=True):
         match = {"relation": group, "heads": run.grid.heads, "scheme": "modified"}
-        rows = run.find(run.focus, experiment="depacc", **match)
+        rows = run.find(run.focus, experiment="depacc", method="ensembles", **match)
         sizes += _curve(top, rows, "ensembles", BLUE)
-        left_out = (row["note"].count(",") + bool(row["note"]) for row in rows)
-        counted = [row | {"value": len(labels) - n} for row, n in zip(rows, left_out, strict=True)]
-        _curve(bottom, counted, "", GREY)
+        _curve(bottom, [row | {"value": row["relations"]} for row in rows], "", GREY)
         if baseline := run.positional(run.focus, group):
             top.axhline(baseline.value, color=GREY, linestyle="--", label="positional baseline")
         top.set(title=f"{group} relations", ylabel="mean DepAcc (%)", ylim=(0, 100))
@@ -63,7 +62,7 @@ def ensembles_figure7_ensemble_size(run: RunData) -> Figure:
         for axes, direction in zip(row, DIRECTIONS, strict=True):
             for relation, colour, marker in zip(relations, cycle(COLOURS), cycle(MARKERS)):
                 match = {"relation": relation, "direction": direction, "scheme": "modified"}
-                found = run.find(run.focus, size=run.grid.size, **match)
+                found = run.find(run.focus, experiment="depacc", size=run.grid.size, **match)
                 if points := sorted((own["heads"], own["value"]) for own in found):
                     sizes, values = zip(*points, strict=True)
                     axes.plot(
@@ -72,7 +71,9 @@ def ensembles_figure7_ensemble_size(run: RunData) -> Figure:
                     axes.set_xticks(sizes)
             axes.set_title(direction)
         row[0].set_ylabel("DepAcc (%)")
-        row[1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
+        # In a causal model a relation may have arcs in one direction only.
+        lines = {line.get_label(): line for axes in row for line in axes.lines}
+        row[1].legend(handles=list(lines.values()), loc="center left", bbox_to_anchor=(1, 0.5))
     for axes in grid[1]:
         axes.set_xlabel("heads in an ensemble, at most")
     return figure
@@ -94,8 +95,11 @@ def beyond_learning_curve(run: RunData) -> Figure:
             label, colour, marker, match = curves[method]
             rows = run.find(run.focus, experiment="trees", method=method, metric=metric, **match)
             _size_axis(axes, _curve(axes, rows, label, colour, marker))
-        if metric == "uas" and (chain := run.chain(run.focus, "best-chain", "free")):
-            axes.axhline(chain.value, color=GREY, linestyle="--", label="chain, no gold root")
+            root = usual_root(method)
+            if metric == "uas" and (chain := run.chain(run.focus, "best-chain", root)):
+                name = "chain, gold root" if root == "gold" else "chain, no gold root"
+                dashes = "--" if root == "gold" else ":"
+                axes.axhline(chain.value, color=colour, linestyle=dashes, linewidth=1, label=name)
         axes.set(ylabel=f"{metric.upper()} (%)", ylim=(0, 100))
-    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     return figure

@@ -1,12 +1,12 @@
 """The heads and sentences that figures show."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple, cast
 
-from treelens.arcs.ensembles import Ensemble, EnsembleScorer
 from treelens.conventions import Floats
+from treelens.methods.ensembles import Ensembles, EnsembleScorer
 from treelens.parsers.storage import load_parser
-from treelens.plan.grid import Pair
+from treelens.plan.trials import Pair
 from treelens.report.run_data import RunData
 from treelens.signals.identity import ModelInfo
 from treelens.signals.store import AttentionStore
@@ -24,20 +24,34 @@ class Example(NamedTuple):
     model: ModelInfo
 
     def cells(self, relation: str, direction: str) -> list[tuple[int, int]]:
-        """The (row, column) of each gold arc of the relation."""
+        """The (row, column) of each gold arc of the relation that this direction can see."""
         columns = enumerate(zip(self.sentence.heads, self.sentence.labels, strict=True))
         arcs = [
             (d, h - 1) for d, (h, label) in columns if h and relation in ("all", relation_of(label))
         ]
-        return arcs if direction == "d2p" else [(parent, word) for word, parent in arcs]
+        cells = arcs if direction == "d2p" else [(parent, word) for word, parent in arcs]
+        return [(row, column) for row, column in cells if row > column or not self.model.causal]
 
     def name(self, head: int) -> str:
         return "layer {}, head {}".format(*self.model.locate(head))
 
 
-def ensembles_of(run: RunData, pair: Pair) -> Mapping[str, Mapping[str, Ensemble]]:
+def ensembles_of(run: RunData, pair: Pair) -> Ensembles:
+    run.depacc(pair)  # for its caveats
     parser = load_parser(run.layout.parser(run.grid.headline(pair, "ensembles")))
     return cast(EnsembleScorer, parser.scorer).ensembles
+
+
+def members(ensembles: Ensembles, relation: str, direction: str) -> tuple[int, ...]:
+    """Empty where no head found an arc."""
+    ensemble = ensembles.get(relation, {}).get(direction)
+    return ensemble.heads if ensemble else ()
+
+
+def readable_direction(ensembles: Ensembles, relation: str, wanted: str) -> str | None:
+    """The direction that sees most arcs; in an encoder, where both see all, the wanted one."""
+    own = ensembles.get(relation, {})
+    return max(own, key=lambda name: (own[name].share, name == wanted), default=None)
 
 
 def choose_example(run: RunData, pair: Pair, relations: Sequence[str]) -> Example:

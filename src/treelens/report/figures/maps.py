@@ -9,12 +9,10 @@ from matplotlib.image import AxesImage
 from matplotlib.ticker import MaxNLocator
 
 from treelens.conventions import Floats
-from treelens.files import read_json
 from treelens.plan.layout import MULTILINGUAL
-from treelens.report.figures.examples import ensembles_of
+from treelens.report.figures.examples import ensembles_of, members
 from treelens.report.figures.style import new_figure
 from treelens.report.run_data import RunData
-from treelens.treebank.labels import CLAUSAL, DIRECTIONS, NON_CLAUSAL
 
 
 def _numbered_map(
@@ -39,7 +37,7 @@ def ensembles_figure4_shared_heads(run: RunData) -> Figure:
     grid = figure.subplots(1, 2)
     for axes, (direction, relations) in zip(grid, groups.items(), strict=True):
         sets = {
-            f"{code} {relation}": set(own[relation][direction].heads) if relation in own else None
+            f"{code} {relation}": set(members(own, relation, direction))
             for relation in relations
             for code, own in ensembles.items()
         }
@@ -53,28 +51,6 @@ def ensembles_figure4_shared_heads(run: RunData) -> Figure:
     figure.colorbar(
         image, ax=grid, shrink=0.6, label="heads in common", ticks=MaxNLocator(integer=True)
     )
-    return figure
-
-
-def ensembles_head_maps(run: RunData) -> Figure:
-    maps = read_json(run.layout.head_map(*run.focus))["depacc"]
-    relations = [r for r in (*NON_CLAUSAL, *CLAUSAL, "punct", "dep", "all") if r in maps]
-    panels = [(relation, direction) for relation in relations for direction in DIRECTIONS]
-    rows = -(-len(panels) // 8)
-    figure = new_figure(13, 1.65 * rows + 0.4)
-    grid = figure.subplots(rows, 8, squeeze=False, sharex=True, sharey=True)
-    for axes, (relation, direction) in zip(grid.flat, panels, strict=False):
-        image = axes.imshow(
-            maps[relation][direction], vmin=0, vmax=100, origin="lower", aspect="auto"
-        )
-        axes.set_title(f"{relation} {direction}")
-        for axis in (axes.xaxis, axes.yaxis):
-            axis.set_major_locator(MaxNLocator(4, integer=True))
-    for unused in grid.flat[len(panels) :]:
-        unused.set_axis_off()
-    figure.supxlabel("head")
-    figure.supylabel("layer")
-    figure.colorbar(image, ax=grid, shrink=0.5, label="DepAcc (%)")
     return figure
 
 

@@ -1,6 +1,9 @@
 """One look for every figure, safe for colour-blind readers."""
 
 import logging
+import textwrap
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -8,7 +11,7 @@ import matplotlib
 from matplotlib import font_manager
 from matplotlib.figure import Figure
 
-from treelens.files import atomic_path
+from treelens.files import PathLike, atomic_path, picture_format
 
 # Okabe and Ito's palette.
 BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY = (
@@ -17,6 +20,14 @@ BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY = (
 )
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY)
 MARKERS = "os^DvPX"
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """The style, without changing the look of the caller's own figures."""
+    with matplotlib.rc_context():
+        use_style()
+        yield
 
 
 def use_style() -> None:
@@ -49,8 +60,13 @@ def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
 
 
-def save_figure(figure: Figure, path: str) -> None:
-    kind = Path(path).suffix[1:]
+def add_footnote(figure: Figure, text: str) -> None:
+    wrapped = textwrap.fill(text, int(15 * figure.get_figwidth()))
+    figure.text(0.01, -0.01, wrapped, va="top", fontsize=8, color=GREY)
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    kind = picture_format(path)
     with atomic_path(path) as scratch:
         # With no date, the same results give the same bytes.
         figure.savefig(

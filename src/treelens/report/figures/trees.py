@@ -6,6 +6,7 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from treelens.plan.trials import Setting
 from treelens.report.arc_layout import arc_levels, is_right_to_left, word_centres
 from treelens.report.figures.style import BLUE, GREY, ORANGE, new_figure
 from treelens.report.modifications import changed_words, modification_examples
@@ -33,7 +34,9 @@ def ensembles_figure3_trees(run: RunData) -> Figure:
     panels = []
     for pair in run.shown("tree_languages", 3):
         gold = read_treebank(run.layout.treebank(pair.language, "evaluation"))
-        predicted = read_treebank(run.layout.trees(run.headline_trees(pair)))
+        (trial,) = run.grid.trials_of(pair, Setting("ensembles"))
+        predicted = read_treebank(run.layout.trees(trial))
+        run.trees(pair, "ensembles")  # for its caveats
         uas = count_attachments(gold, predicted)["uas"]
         own = 100 * uas.hits / uas.totals
         misfit = [max(_READABLE_LENGTHS[0] - n, n - _READABLE_LENGTHS[-1], 0) for n in uas.totals]

@@ -3,12 +3,19 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from treelens.arcs.weighted import WeightedScorer
+from treelens.methods.weighted_carriers import rank_carriers
+from treelens.methods.weighted_scorer import WeightedScorer
 from treelens.parsers.storage import load_parser
-from treelens.plan.grid import SMALL_SELECTION, Pair
-from treelens.report.run_data import Estimate, RunData, coverage_note, mean_of
-from treelens.report.table import Cell, Table, value_of
+from treelens.plan.studies import SMALL_SELECTION
+from treelens.plan.trials import Pair
+from treelens.report.estimate import Estimate, mean_of, value_of
+from treelens.report.run_data import RunData, coverage_note
+from treelens.report.table import Cell, Table
+from treelens.signals.features import joined
+from treelens.signals.store import AttentionStore
+from treelens.treebank.reader import read_treebank
 
+_PLACES = ("First", "Second", "Third", "Fourth")
 _SETTINGS: list[tuple[str, str, dict[str, Any]]] = [
     ("Ensembles, as in the paper", "ensembles", {}),
     ("Ensembles, projective", "ensembles", {"decoder": "projective"}),
@@ -27,7 +34,7 @@ def _with_controls(
     """UAS and LAS of the model, then of each control, as means over `pairs`."""
     groups = [
         pairs,
-        *([run.grid.controls(p)[name] for p in pairs] for name in run.settings["controls"]),
+        *([run.control(p, name) for p in pairs] for name in run.settings["controls"]),
     ]
     return [
         mean_of(run.trees(pair, method, metric, **match) for pair in group)
@@ -53,7 +60,7 @@ def beyond_methods(run: RunData) -> Table:
         if uas:
             root = mean_of(run.trees(pair, method, "root", **match) for pair in group)
             given = [
-                (uas["root"] == "gold" and "yes") or "no",
+                "yes" if uas["root"] == "gold" else "no",
                 uas.average("selected"),
                 uas.average("parameters"),
             ]
@@ -63,17 +70,26 @@ def beyond_methods(run: RunData) -> Table:
 
 
 def beyond_languages(run: RunData) -> Table:
-    others = [method for method in run.grid.methods if method != "weighted"]
+    others = [method for method in run.grid.methods if method not in ("ensembles", "weighted")]
     rows: list[list[Cell]] = []
     for pair in run.grid.pairs:
-        plain = [run.chain(pair, "best-chain", "free"), *(run.trees(pair, m) for m in others)]
+        plain = [run.chain(pair, "best-chain"), run.trees(pair, "ensembles")]
+        plain += [run.chain(pair, "best-chain", "free"), *(run.trees(pair, m) for m in others)]
         uas, las, *controls = _with_controls(run, [pair], "weighted", {})
         covered = [plain[0][key] if plain[0] else None for key in ("sentences", "words")]
         decoder = uas["decoder"] if uas else None
         rows.append(
             [*pair, *covered, *map(value_of, plain), uas, las, decoder, *map(value_of, controls)]
         )
-    columns = ["Language", "Model", "Sentences", "Words", "Chain", *map(str.title, others)]
+    columns = [
+        "Language",
+        "Model",
+        "Sentences",
+        "Words",
+        "Chain, gold root",
+        "Ensembles, gold root",
+    ]
+    columns += ["Chain", *map(str.title, others)]
     return Table(
         [*columns, "Weighted UAS", "Weighted LAS", "Decoder", *_control_columns(run)], rows
     )
@@ -82,13 +98,21 @@ def beyond_languages(run: RunData) -> Table:
 def beyond_carrying_heads(run: RunData) -> Table:
     parser = load_parser(run.layout.parser(run.grid.headline(run.focus, "weighted")))
     scorer = cast(WeightedScorer, parser.scorer)
-    rows = [
-        [label]
-        + [
-            "{}-{} {} {:.2f}".format(*parser.model.locate(head), direction, weight)
-            for (head, direction), weight in (scorer.carriers(label, 4) * 2)[:4]
-        ]
-        for label in scorer.labels
-    ]
-    note = f"The probe has {scorer.parameters():,} weights in all."
-    return Table(["Relation", "First", "Second", "Third", "Fourth"], rows, note)
+    sentences = read_treebank(run.layout.treebank(run.focus.language, "selection"))
+    store = AttentionStore(run.layout.store(run.focus, "selection"), [s.words for s in sentences])
+    used = slice(parser.about["sentences"])
+    found = rank_carriers(scorer, joined([store])[used], sentences[used], run.scheme(run.focus))
+    rows: list[list[Cell]] = []
+    for label, (arcs, ranked) in found.items():
+        cells: list[Cell] = [None] * len(_PLACES)
+        for place, ((head, direction), gain, seen) in enumerate(ranked[: len(_PLACES)]):
+            layer, number = parser.model.locate(head)
+            sight = f" ({seen} arcs)" if seen < arcs else ""
+            cells[place] = f"{layer}-{number} {direction} {gain:.2f}{sight}"
+        rows.append([label, arcs, *cells])
+    run.trees(run.focus, "weighted")  # for its caveats
+    note = (
+        f"On {parser.about['sentences']:,} sentences and {parser.about['words']:,} words. "
+        f"The probe has {scorer.parameters():,} weights in all."
+    )
+    return Table(["Relation", "Arcs", *_PLACES], rows, note)

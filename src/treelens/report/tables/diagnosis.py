@@ -1,7 +1,8 @@
 """Tests of why a score may differ from the published one."""
 
+from treelens.report.estimate import value_of
 from treelens.report.run_data import RunData, coverage_note
-from treelens.report.table import Cell, Table, value_of
+from treelens.report.table import Cell, Table
 
 
 def ensembles_diagnosis_languages(run: RunData) -> Table:

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable, Iterator
 
-from treelens.plan.grid import SMALL_SELECTION, Pair
+from treelens.plan.studies import SMALL_SELECTION
+from treelens.plan.trials import Pair
+from treelens.report.estimate import Estimate, compare, mean_of, value_of
 from treelens.report.modifications import changed_words, modification_examples
-from treelens.report.run_data import Estimate, RunData, coverage_note, mean_of
-from treelens.report.table import Cell, Table, compare, value_of
+from treelens.report.run_data import RunData, coverage_note
+from treelens.report.table import Cell, Table
 from treelens.report.tables.published import quoted_figures
-from treelens.treebank.labels import CLAUSAL, DIRECTIONS, NON_CLAUSAL
 from treelens.treebank.sentence import Sentence
-
-_MEANS = ("non-clausal", "clausal")
-_DEPACC_ROWS = (*NON_CLAUSAL, "non-clausal", *CLAUSAL, "clausal", "punct", "dep")
 
 
 def ensembles_table1_modifications(run: RunData) -> Table:
@@ -27,47 +25,6 @@ def ensembles_table1_modifications(run: RunData) -> Table:
     return Table(["Modification", "Sentence", "UD", "Modified"], rows)
 
 
-def _depacc_table(run: RunData, scheme: str, variants: dict[str, dict[str, object]]) -> Table:
-    rows: list[list[Cell]] = []
-    missing = []
-    for relation in _DEPACC_ROWS:
-        baseline = run.positional(run.focus, relation, scheme)
-        cells: list[Cell] = []
-        for match in variants.values():
-            if relation in _MEANS:
-                cells += [None, None, run.depacc(run.focus, relation, **match)]  # type: ignore[arg-type]
-            else:
-                both = [value_of(run.depacc(run.focus, relation, d, **match)) for d in DIRECTIONS]
-                cells += [*both, None if None in both else sum(filter(None, both)) / 2]
-        if baseline is None and all(cell is None for cell in cells):
-            missing += [] if relation in _MEANS else [relation]
-            continue
-        name = f"Mean, {relation}" if relation in _MEANS else relation
-        rows.append([name, baseline["items"] if baseline else None, value_of(baseline), *cells])
-    columns = [f"{name} {part}" for name in variants for part in (*DIRECTIONS, "mean")]
-    note = coverage_note(run.depacc(run.focus, "non-clausal"))
-    note += (
-        f" The baseline's offsets are counted on the {run.settings['positional_baseline']} data."
-    )
-    if missing:
-        note += f" Left out, as one treebank has no example: {', '.join(missing)}."
-    return Table(["Relation", "Arcs", "Baseline", *columns], rows, note)
-
-
-def ensembles_table2_depacc(run: RunData) -> Table:
-    sizes = {"1 head": 1} | (
-        {f"{run.grid.heads} heads": run.grid.heads} if run.grid.heads > 1 else {}
-    )
-    return _depacc_table(run, "modified", {name: {"heads": k} for name, k in sizes.items()})
-
-
-def ensembles_table5_original_ud(run: RunData) -> Table:
-    schemes: dict[str, dict[str, object]] = {
-        s.title(): {"scheme": s} for s in ("original", "modified")
-    }
-    return _depacc_table(run, "original", schemes)
-
-
 def ensembles_table3_trees(run: RunData) -> Table:
     pair, size, heads = run.focus, run.grid.size, run.grid.heads
     rows: list[list[Cell]] = []
@@ -75,7 +32,7 @@ def ensembles_table3_trees(run: RunData) -> Table:
         for side in ("left", "right"):
             uas = run.chain(pair, f"{side}-chain{suffix}")
             rows.append([f"{side.title()} chain{variant}", *[None] * 4, uas, *[None] * 4])
-    for value in quoted_figures():
+    for value in quoted_figures(run):
         rows.append(
             ["Translation model (quoted, not run)", "no", None, None, 1, value, *[None] * 4]
         )
@@ -114,8 +71,8 @@ def ensembles_table3_trees(run: RunData) -> Table:
 
 def ensembles_table4_languages(run: RunData) -> Table:
     measures: list[Callable[[Pair], Estimate | None]] = [
-        lambda pair: run.positional(pair, "non-clausal"),
-        lambda pair: run.depacc(pair, "non-clausal"),
+        lambda pair: run.positional(pair),
+        lambda pair: run.depacc(pair),
         lambda pair: run.chain(pair, "best-chain"),
         lambda pair: run.trees(pair, "ensembles"),
         lambda pair: run.trees(pair, "ensembles", "las"),
@@ -132,9 +89,10 @@ def ensembles_table4_languages(run: RunData) -> Table:
     main = run.grid.across_languages
     orders = {p.language: run.settings["languages"][p.language].get("word_order", []) for p in main}
     rows = [row(pair.language, ", ".join(orders[pair.language]), [pair]) for pair in main]
-    features = dict.fromkeys(feature for own in orders.values() for feature in own)
+    in_ud = [pair for pair in main if run.scheme(pair).modifiable]
+    features = dict.fromkeys(feature for pair in in_ud for feature in orders[pair.language])
     for feature in sorted(features, key=lambda name: -len(name)):
-        pairs = [pair for pair in main if feature in orders[pair.language]]
+        pairs = [pair for pair in in_ud if feature in orders[pair.language]]
         rows.append(row(f"Mean {feature} ({', '.join(p.language for p in pairs)})", feature, pairs))
     others = [pair for pair in run.grid.pairs if pair not in main]
     rows += [row(pair.language, ", ".join(orders[pair.language]), [pair]) for pair in others]
@@ -146,14 +104,15 @@ def ensembles_table4_languages(run: RunData) -> Table:
 
 def _remarks(run: RunData) -> Iterator[str]:
     for pair in run.grid.pairs:
-        trees, depacc = run.trees(pair, "ensembles"), run.depacc(pair, "non-clausal")
-        remarks = [own["note"] for own in (trees, depacc) if own and own["note"]]
-        if trees and trees["selected"] != trees["size"]:
-            remarks.append(f"selected on {trees['selected']} sentences")
+        trees, depacc = run.trees(pair, "ensembles"), run.depacc(pair)
+        remarks = [depacc["note"]] if depacc and depacc["note"] else []
+        if not run.scheme(pair).modifiable:
+            remarks.append("SUD's labels, with DepAcc over its common relations, and in no mean")
+        baseline = run.positional(pair)
+        if baseline and depacc and baseline["relations"] != depacc["relations"]:
+            remarks.append(f"the baseline covers {baseline['relations']} relations")
         if trees and trees["unknown_percent"] >= 1:
             remarks.append(f"{trees['unknown_percent']:.1f}% unknown pieces")
-        if trees and trees["windowed"]:
-            remarks.append(f"{trees['windowed']} sentences read in windows")
         if remarks:
             yield f"{pair.language} with {pair.model}: {'; '.join(remarks)}."
 
@@ -161,12 +120,16 @@ def _remarks(run: RunData) -> Iterator[str]:
 def ensembles_paired_tests(run: RunData) -> Table:
     rows: list[list[Cell]] = []
     for pair in run.grid.pairs:
-        uas, depacc = run.trees(pair, "ensembles"), run.depacc(pair, "non-clausal")
+        uas, depacc = run.trees(pair, "ensembles"), run.depacc(pair)
         tests = [
-            ("DepAcc", "position", depacc, run.positional(pair, "non-clausal")),
+            ("DepAcc", "position", depacc, run.positional(pair)),
             ("UAS", "paper's chain", uas, run.chain(pair, "best-chain")),
             ("UAS", "chain to the root", uas, run.chain(pair, "best-chain-to-root")),
         ]
+        for name in run.settings["controls"]:
+            control = run.control(pair, name)
+            tests.append(("DepAcc", f"{name} control", depacc, run.depacc(control)))
+            tests.append(("UAS", f"{name} control", uas, run.trees(control, "ensembles")))
         for metric, against, ours, baseline in tests:
             if ours and baseline:
                 covered = [ours["sentences"], ours["words"]]

@@ -1,18 +1,45 @@
 """The published figures beside ours."""
 
 import csv
-from typing import Any
+from collections.abc import Iterator
+from typing import Any, NamedTuple
 
 import yaml
 
-from treelens.plan.grid import Pair
 from treelens.plan.home import HOME
-from treelens.plan.settings import load_settings
-from treelens.report.run_data import Estimate, RunData
+from treelens.plan.settings import Settings, load_settings
+from treelens.plan.trials import Pair
+from treelens.report.estimate import Estimate
+from treelens.report.run_data import RunData
 from treelens.report.table import Cell, Table
 
 CLOSE = 1.5
-_REDUCIBILITY_SETTINGS = ("layers", "filter", "sentences", "longest_phrase")
+_REDUCIBILITY_SETTINGS = (
+    *("layers", "filter", "sentences", "word_sentences", "longest_phrase", "longest_sentence"),
+)
+_PAPERS_SELECTION = 1000
+
+
+class Reproduction(NamedTuple):
+    """`changes` names what this run does otherwise than the default config."""
+
+    entry: dict[str, str]
+    ours: Estimate
+    changes: list[str]
+
+    @property
+    def paper(self) -> str:
+        return _paper(self.entry)
+
+    @property
+    def gap(self) -> float:
+        return round(round(self.ours.value, 1) - float(self.entry["published"]), 1)
+
+    @property
+    def verdict(self) -> str:
+        if self.changes:
+            return f"other {', '.join(self.changes)}: not comparable"
+        return "close" if abs(self.gap) <= CLOSE else "differs"
 
 
 def _published() -> list[dict[str, str]]:
@@ -20,38 +47,62 @@ def _published() -> list[dict[str, str]]:
         return list(csv.DictReader(file, delimiter="\t"))
 
 
-def quoted_figures() -> list[float]:
-    """Those of systems that treelens does not run."""
-    return [float(entry["published"]) for entry in _published() if not entry["match"]]
+def _paper(entry: dict[str, str]) -> str:
+    return "Reducibility" if "reducibility" in entry["match"] else "Ensembles"
+
+
+def _is_quotable(run: RunData, language: str) -> bool:
+    """A figure of a system that treelens does not run belongs to its own test set."""
+    if language not in run.grid.languages:
+        return False
+    ours, usual = (own["languages"][language] for own in (run.settings, load_settings()))
+    return _data(ours["evaluation"]) == _data(usual["evaluation"])
+
+
+def quoted_figures(run: RunData) -> list[float]:
+    quoted = (entry for entry in _published() if not entry["match"])
+    own = [entry for entry in quoted if entry["language"] == run.focus.language]
+    return [float(entry["published"]) for entry in own if _is_quotable(run, entry["language"])]
+
+
+def reproductions(run: RunData) -> Iterator[Reproduction]:
+    defaults = load_settings()
+    for entry in (entry for entry in _published() if entry["match"]):
+        match = {
+            k: yaml.safe_load(v) for k, v in (part.split("=") for part in entry["match"].split())
+        }
+        keys = [key for key, own in run.settings["models"].items() if own["name"] == entry["model"]]
+        found = (_ours(run, Pair(entry["language"], key), match) for key in keys)
+        if ours := next(filter(None, found), None):
+            usual_key = next(
+                k for k, own in defaults["models"].items() if own["name"] == entry["model"]
+            )
+            setup = _setup(run.settings, Pair(entry["language"], ours["model"]), match)
+            usual = _setup(defaults, Pair(entry["language"], usual_key), match)
+            yield Reproduction(entry, ours, [name for name in setup if setup[name] != usual[name]])
 
 
 def comparison_published(run: RunData) -> Table:
-    defaults = RunData(load_settings(), [])
+    found = {tuple(own.entry.values()): own for own in reproductions(run)}
     rows: list[list[Cell]] = []
-    left_out = 0
     for entry in _published():
+        named: list[Cell] = [
+            f"{_paper(entry)}, {entry['item']}",
+            entry["figure"],
+            entry["language"],
+        ]
         published = float(entry["published"])
-        paper = "Reducibility" if "reducibility" in entry["match"] else "Ensembles"
-        named: list[Cell] = [f"{paper}, {entry['item']}", entry["figure"], entry["language"]]
-        if not entry["match"]:
+        if own := found.get(tuple(entry.values())):
+            ours = own.ours
+            judged: list[Cell] = [None if own.changes else own.gap, own.verdict]
+            rows.append(
+                [*named, ours["model"], published, ours, *judged, ours["sentences"], ours["words"]]
+            )
+        elif not entry["match"] and _is_quotable(run, entry["language"]):
             rows.append([*named, None, published, None, None, "quoted, not run", None, None])
-            continue
-        pairs = (part.split("=") for part in entry["match"].split())
-        match = {key: yaml.safe_load(value) for key, value in pairs}
-        keys = [key for key, own in run.settings["models"].items() if own["name"] == entry["model"]]
-        found = (_ours(run, Pair(entry["language"], key), match) for key in keys)
-        if (ours := next(filter(None, found), None)) is None:
-            left_out += 1
-            continue
-        difference = round(ours.value, 1) - published
-        verdict = "close" if round(abs(difference), 1) <= CLOSE else "differs"
-        if not _uses_papers_setup(run, defaults, entry["language"], match["experiment"]):
-            verdict = "other data: not comparable"
-        covered = [ours["sentences"], ours["words"]]
-        rows.append([*named, ours["model"], published, ours, difference, verdict, *covered])
     papers = "; ".join(dict.fromkeys(entry["paper"] for entry in _published()))
     note = f"Published figures: {papers}."
-    if left_out:
+    if left_out := len(_published()) - len(rows):
         note += f" {left_out} more need languages, models or settings that this run leaves out."
     columns = ["Source", "Figure", "Language", "Model", "Published", "Ours", "Difference"]
     return Table([*columns, "Verdict", "Sentences", "Words"], rows, note)
@@ -60,16 +111,30 @@ def comparison_published(run: RunData) -> Table:
 def _ours(run: RunData, pair: Pair, match: dict[str, Any]) -> Estimate | None:
     if match.get("method") == "best-chain":
         return run.chain(pair, "best-chain")
-    if match.get("size") == 1000:  # the paper's full selection, whatever ours is
+    if match.get("size") == _PAPERS_SELECTION:  # the paper's full selection, whatever ours is
         match = match | {"size": run.grid.size}
     return run.estimate(pair, **match)
 
 
-def _uses_papers_setup(run: RunData, defaults: RunData, language: str, experiment: str) -> bool:
-    def setup(data: RunData) -> list[object]:
-        if experiment == "reducibility":
-            own = data.settings["reducibility"]
-            return [own["treebanks"].get(language), *(own[key] for key in _REDUCIBILITY_SETTINGS)]
-        return [data.settings["languages"][language]["evaluation"], data.grid.size]
+def _data(treebank: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in treebank.items() if key not in ("shards", "licence")}
 
-    return setup(run) == setup(defaults)
+
+def _setup(settings: Settings, pair: Pair, match: dict[str, Any]) -> dict[str, object]:
+    """All that one of our figures depends on."""
+    language, model = settings["languages"][pair.language], settings["models"][pair.model]
+    setup = {"revision": model.get("revision"), "precision": model.get("precision", "float32")}
+    if match["experiment"] == "reducibility":
+        own = settings["reducibility"]
+        treebank = own["treebanks"].get(pair.language, language["evaluation"])
+        return setup | {
+            "data": _data(treebank),
+            "settings": [own[k] for k in _REDUCIBILITY_SETTINGS],
+        }
+    is_sampled = match.get("size", _PAPERS_SELECTION) < _PAPERS_SELECTION
+    return setup | {
+        "data": [_data(language[role]) for role in ("selection", "evaluation")],
+        "selection size": settings["selection_sentences"],
+        "scheme": language.get("scheme", "ud"),
+        "seeds": sorted(settings["grid"]["seeds"]) if is_sampled else None,
+    }

@@ -1,0 +1,75 @@
+"""Which heads track a relation."""
+
+import logging
+from collections.abc import Sequence
+from functools import partial
+
+from threadpoolctl import threadpool_limits
+
+from treelens.api.models import ModelArgument, ModelSource
+from treelens.api.trees import Treebank, as_treebank
+from treelens.defaults import DEVICE, PRECISION
+from treelens.errors import TreelensError
+from treelens.report.heads import Heads
+from treelens.scores.head_table import choose_relations, measure_heads
+from treelens.signals.features import OnDemand, extract
+from treelens.treebank.overlap import describe_overlap
+from treelens.treebank.sampling import first_sentences
+from treelens.treebank.schemes import arc_labels, choose_scheme, require_same_scheme
+from treelens.treebank.sentence import Sentence
+from treelens.treebank.withheld import require_words
+
+log = logging.getLogger(__name__)
+
+
+def heads(
+    treebank: Treebank,
+    model: ModelArgument,
+    *,
+    test: Treebank | None = None,
+    sentences: int | None = None,
+    relation: str | Sequence[str] | None = None,
+    scheme: str | None = None,
+    revision: str | None = None,
+    trust_remote_code: bool = False,
+    precision: str = PRECISION,
+    device: str = DEVICE,
+) -> Heads:
+    """Rank every head on `treebank`, and score it on `test`, or else on the last fifth, held out.
+
+    `sentences` takes the first so many of each. `relation` names some, with or without subtypes.
+    """
+    source = ModelSource(model, revision, trust_remote_code, precision, device)
+    selection = first_sentences(as_treebank(treebank), sentences)
+    chosen_scheme = choose_scheme(scheme, selection)
+    if test is not None:
+        scored = first_sentences(as_treebank(test), sentences)
+        if scheme is None:
+            require_same_scheme(selection, scored)
+    elif len(selection) < 2:
+        raise TreelensError("one sentence cannot be split in two: give more, or a test treebank")
+    else:
+        cut = len(selection) - max(1, len(selection) // 5)
+        selection, scored = selection[:cut], selection[cut:]
+    require_words(selection)
+    require_words(scored, "the test sentences")
+    wanted = [relation] if isinstance(relation, str) else list(relation or ())
+    relations_of = choose_relations(selection, chosen_scheme, [own.lower() for own in wanted])
+    known, asked = (
+        {r for own in arc_labels(s) for r in relations_of(own)} for s in (selection, scored)
+    )
+    unranked = sorted(asked - known)
+    with source.open() as loaded, threadpool_limits(1, user_api="blas"):
+        ranking, scoring = (
+            (own, extract("attention", loaded, OnDemand(partial(_words, own), range(len(own)))))
+            for own in (selection, scored)
+        )
+        frame = measure_heads(loaded.info, ranking, scoring, relations_of)
+    found = Heads(frame, loaded.info, held_out=test is None, unranked=unranked)
+    if found.overlap:
+        log.warning("%s", describe_overlap(found.overlap, len(scored)))
+    return found
+
+
+def _words(sentences: Sequence[Sentence], number: int) -> list[str]:
+    return sentences[number].words

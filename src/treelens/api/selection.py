@@ -1,0 +1,60 @@
+"""Selecting a parser."""
+
+import logging
+
+from threadpoolctl import threadpool_limits
+
+from treelens.api.models import ModelArgument, ModelSource
+from treelens.api.parser import Parser
+from treelens.api.trees import Treebank, as_treebank
+from treelens.arcs.scorer import Training
+from treelens.defaults import DEVICE, ENSEMBLE_SIZE, PRECISION, SELECTION_SENTENCES
+from treelens.parsers.selection import check_selection, select_parser
+from treelens.registry import find_method
+from treelens.signals.features import temporary_features
+from treelens.treebank.modify import modify_sentence
+from treelens.treebank.sampling import choose_sentences
+from treelens.treebank.schemes import choose_scheme
+from treelens.treebank.withheld import require_words
+
+log = logging.getLogger(__name__)
+
+
+def select(
+    treebank: Treebank,
+    model: ModelArgument,
+    *,
+    method: str = "ensembles",
+    sentences: int | None = None,
+    heads: int = ENSEMBLE_SIZE,
+    seed: int | None = None,
+    scheme: str | None = None,
+    revision: str | None = None,
+    trust_remote_code: bool = False,
+    precision: str = PRECISION,
+    device: str = DEVICE,
+) -> Parser:
+    """Select on the first `sentences` of a treebank (1,000), or with `seed` on a random sample.
+
+    `scheme` is "ud" or "sud"; by default the labels decide.
+    """
+    chosen_method = find_method(method)
+    source = ModelSource(model, revision, trust_remote_code, precision, device)
+    every = as_treebank(treebank)
+    size = min(SELECTION_SENTENCES, len(every)) if sentences is None else sentences
+    chosen = [every[number] for number in choose_sentences(every, size, seed)]
+    require_words(chosen)
+    check_selection(chosen, heads)
+    chosen_scheme = choose_scheme(scheme, every)
+    log.info("selecting on %d of the treebank's %d sentences", len(chosen), len(every))
+    if chosen_method.trees == "modified" and chosen_scheme.modifiable:
+        chosen = list(map(modify_sentence, chosen))
+    words = [sentence.words for sentence in chosen]
+    with (
+        source.open() as loaded,
+        temporary_features(chosen_method.signal, loaded, words) as features,
+        # One thread, as in the workflow, so that both give the same parser.
+        threadpool_limits(1, user_api="blas"),
+    ):
+        training = Training(loaded.info, features, chosen, chosen_scheme, heads)
+        return Parser(select_parser(chosen_method, training), source)

@@ -1,0 +1,40 @@
+"""Refusing, before any work, an output that would destroy an input."""
+
+import os
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from treelens.errors import TreelensError
+from treelens.files import PathLike
+
+
+def protect_inputs(outputs: Iterable[str | None], inputs: Iterable[PathLike | None]) -> None:
+    """An input may be a file, `-` for standard input, or a model's folder."""
+    from treelens.signals.model_files import defining_files
+
+    targets = [output for output in outputs if output and output != "-"]
+    if len({os.path.realpath(target) for target in targets}) < len(targets):
+        raise TreelensError(f"two outputs are the same file, {targets[0]}")
+    sources: list[PathLike] = []
+    for own in filter(None, inputs):
+        folder = Path(own).expanduser()
+        sources += defining_files(folder) if folder.is_dir() else [own]
+    for target in targets:
+        if Path(target).is_dir():
+            raise TreelensError(f"cannot write {target}: it is a folder")
+        for source in sources:
+            if Path(target).is_file() and _is_same_file(target, source):
+                name = "on standard input" if source == "-" else source
+                raise TreelensError(
+                    f"cannot write {target}: it is the input {name}, which would be lost. Choose "
+                    "another name."
+                )
+
+
+def _is_same_file(target: str, source: PathLike) -> bool:
+    with suppress(OSError, ValueError):
+        found = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+        return os.path.samestat(os.stat(target), found)
+    return False

@@ -1,0 +1,96 @@
+"""Commands that score trees."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import treelens
+from treelens.cli.options import AsJson, Grouping, SchemeOption, print_json
+
+if TYPE_CHECKING:
+    from treelens.report.table import Cell
+    from treelens.scores.evaluation import Comparison, Scores
+
+Gold = Annotated[str, Argument(metavar="GOLD")]
+NoPunct = Annotated[bool, Option("--no-punct", help="Leave out punctuation, as probing papers do.")]
+_NAMES = {"uas": "UAS", "las": "LAS", "uuas": "UUAS", "root": "Root"}
+_RIGHT = {
+    "label": "An arc is right with its parent and its label.",
+    "length": "An arc is right with its parent. Precision goes by the predicted arc's length.",
+}
+
+
+def evaluate(
+    gold: Gold,
+    predicted: Annotated[str, Argument(metavar="PREDICTED")],
+    by: Annotated[Grouping | None, Option(help="Add a row for each label or arc length.")] = None,
+    no_punct: NoPunct = False,
+    scheme: SchemeOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score predicted trees: UAS, LAS, UUAS and root accuracy, in percent."""
+    from treelens.report.table import Interval, Table, to_text
+
+    scores = treelens.evaluate(gold, predicted, by=by, no_punct=no_punct, scheme=scheme)
+    if as_json:
+        print_json(asdict(scores))
+        return
+    for metric, name in _NAMES.items():
+        low, high = scores.intervals[metric]
+        print(f"{name:4} {getattr(scores, metric):6.2f}  [{low:.2f}, {high:.2f}]")
+    print(_conditions(scores))
+    if scores.aligned:
+        print(f"The words' own F1 is {scores.word_f1:.2f}.")
+    if by:
+        rows: list[list[Cell]] = [
+            [name, g["precision"], g["recall"], Interval(g["f1"], g["low"], g["high"]), g["count"]]
+            for name, g in scores.groups.items()
+        ]
+        columns = [by.title(), "Precision", "Recall", "F1", "Count"]
+        print("", to_text(Table(columns, rows, _RIGHT[by])), sep="\n")
+
+
+def compare(
+    gold: Gold,
+    a: Annotated[str, Argument(metavar="A")],
+    b: Annotated[str, Argument(metavar="B")],
+    by: Annotated[Grouping, Option(help="Compare each label or arc length.")] = Grouping.label,
+    no_punct: NoPunct = False,
+    scheme: SchemeOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Is A better than B? Each score, their difference, its paired interval, and p."""
+    from treelens.report.table import Interval, Table, to_text
+
+    def cells(own: dict[str, Any]) -> list["Cell"]:
+        sure = own["p"] < 0.05 and (own["low"] > 0 or own["high"] < 0)
+        better = ("A" if own["difference"] > 0 else "B") if sure else "tie"
+        gap = Interval(own["difference"], own["low"], own["high"])
+        return [own["a"], own["b"], gap, f"{own['p']:.3f}", better]
+
+    found = treelens.compare(gold, a, b, by=by, no_punct=no_punct, scheme=scheme)
+    if as_json:
+        print_json(asdict(found))
+        return
+    columns = ["A", "B", "A - B", "p", "Better"]
+    overall = [[name, *cells(vars(getattr(found, metric)))] for metric, name in _NAMES.items()]
+    print(f"A is {a}; B is {b}.", to_text(Table(["Score", *columns], overall)), sep="\n")
+    print(_conditions(found), end="\n\n")
+    groups = [[name, own["count"], *cells(own)] for name, own in found.groups.items()]
+    note = f"F1. {_RIGHT[by]} The p-values are not corrected for these {len(groups)} tests."
+    print(to_text(Table([by.title(), "Count", *columns], groups, note)))
+
+
+def _conditions(scores: "Scores | Comparison") -> str:
+    lines = [f"{scores.sentences} sentences, {scores.words} words"]
+    if not scores.punctuation:
+        lines[0] += ", without punctuation"
+    lines.append("Brackets hold 95% bootstrap intervals over sentences.")
+    if scores.scheme == "sud":
+        lines.append("Labels are compared whole, as SUD's.")
+    if scores.aligned:
+        lines.append("The words differ, so UAS and LAS are F1 over aligned words (CoNLL 2018).")
+    if scores.overlap:
+        lines.append(f"{scores.overlap} sentences were also in the selection data (overlap).")
+    return "\n".join(lines)

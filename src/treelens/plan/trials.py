@@ -1,0 +1,63 @@
+"""The records that a run is made of."""
+
+from typing import NamedTuple
+
+from treelens.registry import Method, find_method
+
+# The name of a language's first test set, and its role among the language's treebanks.
+EVALUATION = "evaluation"
+POSITION, CAUSAL_POSITION = "position", "position-causal"
+RANDOM_SUFFIX = "-random"
+# A probe on states, held to the embeddings: the control for what words and positions alone give.
+EMBEDDINGS_SUFFIX = "-embeddings"
+
+
+class Pair(NamedTuple):
+    language: str
+    model: str
+
+
+class Selection(NamedTuple):
+    """`heads` is 0 for a method that has no ensemble size."""
+
+    language: str
+    model: str
+    method: str
+    size: int
+    heads: int
+    seed: int
+
+
+class Trial(NamedTuple):
+    """`decoder` may be `recorded`, for the parser's own; `root` is `gold` or `free`."""
+
+    selection: Selection
+    decoder: str
+    root: str
+    test: str = EVALUATION
+
+    @property
+    def columns(self) -> dict[str, object]:
+        return self.selection._asdict() | {"decoder": self.decoder, "root": self.root}
+
+
+class Setting(NamedTuple):
+    """A row of a study's table. What it leaves out is the config's headline, or the method's own."""
+
+    method: str
+    size: int | None = None
+    heads: int | None = None
+    decoder: str = "recorded"
+    root: str | None = None
+
+
+def method_of(name: str) -> Method:
+    return find_method(name.removesuffix(EMBEDDINGS_SUFFIX), variants=True)
+
+
+def usual_root(method: str) -> str:
+    return "free" if method_of(method).finds_root else "gold"
+
+
+def role_of(test: str) -> str:
+    return test if test == EVALUATION else f"test-{test}"

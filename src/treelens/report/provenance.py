@@ -1,0 +1,58 @@
+"""What a run was made from: its models, data, packages and config."""
+
+import platform
+from copy import deepcopy
+from importlib import metadata
+from typing import Any
+
+import yaml
+
+from treelens.files import read_json
+from treelens.machine import treelens_version
+from treelens.plan.layout import Layout
+
+_PACKAGES = (
+    *("snakemake", "torch", "transformers", "tokenizers", "numpy", "numba", "pandas"),
+    *("conllu", "udapi", "ufal.chu_liu_edmonds", "matplotlib"),
+)
+
+
+def models_used(layout: Layout) -> dict[str, dict[str, Any]]:
+    return {key: read_json(layout.model(key)) for key in layout.all_models()}
+
+
+def treebanks_used(layout: Layout) -> list[dict[str, Any]]:
+    return [
+        {"language": language, "role": role, **read_json(layout.treebank(language, role, "json"))}
+        for language, role in layout.all_treebanks()
+    ]
+
+
+def versions() -> dict[str, str]:
+    found = {"treelens": treelens_version(), "Python": platform.python_version()}
+    for package in _PACKAGES:
+        try:
+            found[package] = metadata.version(package)
+        except metadata.PackageNotFoundError:
+            found[package] = "not installed in the report's environment"
+    return found
+
+
+def config_text(layout: Layout) -> str:
+    """As it ran: with each model's commit, and the count of a selection that fell short."""
+    settings = deepcopy(layout.settings)
+    for key, model in models_used(layout).items():
+        if model["revision"]:
+            settings["models"][key]["revision"] = model["revision"]
+    used = {
+        own["language"]: own["sentences"]
+        for own in treebanks_used(layout)
+        if own["role"] == "selection"
+    }
+    for language, count in used.items():
+        if count < layout.grid.size:
+            own = settings["languages"][language]
+            own["selection"] = own["selection"] | {"sentences": count}
+    settings["selection_sentences"] = min(layout.grid.size, max(used.values()))
+    text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
+    return f"# As run by treelens {treelens_version()}.\n{text}"

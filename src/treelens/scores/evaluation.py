@@ -1,0 +1,163 @@
+"""What `evaluate` and `compare` report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from treelens.errors import TreelensError
+from treelens.scores.attachment import Attachments
+from treelens.scores.bootstrap import interval, replicates, swap_p_value
+from treelens.scores.counts import Counts
+from treelens.treebank.overlap import SEEN
+from treelens.treebank.schemes import UD, Scheme
+from treelens.treebank.sentence import Sentence
+
+METRICS = ("uas", "las", "uuas", "root")
+GROUPINGS = ("label", "length")
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Percentages, and the gold sentences and words that they cover.
+
+    intervals: each score's 95% bootstrap interval over sentences
+    aligned: whether the words differ, which makes `uas` and `las` F1 over aligned words
+    overlap: how many predicted sentences were among their parser's selection sentences
+    groups: by label or length, if asked for: `precision`, `recall`, `f1`, `count` and `predicted`
+    """
+
+    uas: float
+    las: float
+    uuas: float
+    root: float
+    sentences: int
+    words: int
+    intervals: dict[str, tuple[float, float]] = field(default_factory=dict, hash=False)
+    scheme: str = "ud"
+    punctuation: bool = True
+    aligned: bool = False
+    word_f1: float = 100.0
+    overlap: int = 0
+    groups: dict[str, dict[str, Any]] = field(default_factory=dict, hash=False)
+
+
+@dataclass(frozen=True)
+class Difference:
+    """`difference` is `a` less `b`, with its paired 95% interval and a two-sided p."""
+
+    a: float
+    b: float
+    difference: float
+    low: float
+    high: float
+    p: float
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """As `Scores`, for two predictions. `groups` compares F1, and has each group's gold `count`."""
+
+    uas: Difference
+    las: Difference
+    uuas: Difference
+    root: Difference
+    sentences: int
+    words: int
+    scheme: str
+    punctuation: bool
+    aligned: bool
+    overlap: int
+    groups: dict[str, dict[str, Any]]
+
+
+def check_grouping(by: str | None) -> None:
+    if by is not None and by not in GROUPINGS:
+        raise TreelensError(f"cannot group by {by!r}: use {' or '.join(GROUPINGS)}")
+
+
+def score_trees(
+    gold: Sequence[Sentence],
+    predicted: Sequence[Sentence],
+    scheme: Scheme = UD,
+    punctuation: bool = True,
+    by: str | None = None,
+) -> Scores:
+    found = _attachments(gold, predicted, scheme, punctuation)
+    counts = found.overall()
+    groups = {}
+    for name, (precision, recall) in found.by(by).items() if by else ():
+        low, high = interval(replicates(precision + recall))
+        groups[name] = {
+            "precision": precision.percent,
+            "recall": recall.percent,
+            "f1": (precision + recall).percent,
+            "low": low,
+            "high": high,
+            "count": int(recall.totals.sum()),
+            "predicted": int(precision.totals.sum()),
+            "correct": int(recall.hits.sum()),
+        }
+    uas, las, uuas, root = (counts[name].percent for name in METRICS)
+    return Scores(
+        *(uas, las, uuas, root, len(gold), found.words),
+        intervals={name: interval(replicates(counts[name])) for name in METRICS},
+        scheme=scheme.name,
+        punctuation=punctuation,
+        aligned=not found.same_words,
+        word_f1=found.word_f1().percent,
+        overlap=_count_seen(predicted),
+        groups=groups,
+    )
+
+
+def compare_trees(
+    gold: Sequence[Sentence],
+    first: Sequence[Sentence],
+    second: Sequence[Sentence],
+    scheme: Scheme = UD,
+    punctuation: bool = True,
+    by: str = "label",
+) -> Comparison:
+    a, b = (_attachments(gold, own, scheme, punctuation) for own in (first, second))
+    nothing = Counts(*np.zeros((2, len(gold)), int))
+    by_a, by_b = a.by(by), b.by(by)
+    groups = {}
+    for name, (_, recall) in by_a.items():
+        # A group that gold lacks has an F1 of 0 in both.
+        if count := int(recall.totals.sum()):
+            f1_a, f1_b = (sum(own[name], nothing) for own in (by_a, by_b))
+            groups[name] = vars(paired_difference(f1_a, f1_b)) | {"count": count}
+    counts_a, counts_b = a.overall(), b.overall()
+    uas, las, uuas, root = (paired_difference(counts_a[name], counts_b[name]) for name in METRICS)
+    return Comparison(
+        *(uas, las, uuas, root, len(gold), a.words),
+        scheme=scheme.name,
+        punctuation=punctuation,
+        aligned=not (a.same_words and b.same_words),
+        overlap=max(_count_seen(first), _count_seen(second)),
+        groups=groups,
+    )
+
+
+def paired_difference(a: Counts, b: Counts) -> Difference:
+    """The p comes from swapping the two sides' sentences at random.
+
+    Read off the bootstrap, it would call one differing sentence of one a sure thing.
+    """
+    low, high = interval(replicates(a) - replicates(b))
+    return Difference(a.percent, b.percent, a.percent - b.percent, low, high, swap_p_value(a, b))
+
+
+def _attachments(
+    gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: Scheme, punctuation: bool
+) -> Attachments:
+    found = Attachments(gold, predicted, scheme, punctuation)
+    if not found.words:
+        raise TreelensError("every gold word is punctuation, so nothing is left to score")
+    return found
+
+
+def _count_seen(predicted: Sequence[Sentence]) -> int:
+    return sum(f"# {SEEN} = yes" in sentence.comments for sentence in predicted)

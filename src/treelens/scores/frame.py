@@ -1,0 +1,69 @@
+"""Scores as one pandas frame, and frames as files that a spreadsheet can open."""
+
+import csv
+import io
+from collections.abc import Iterable
+
+import pandas as pd
+
+from treelens.errors import TreelensError
+from treelens.files import PathLike, open_output
+from treelens.scores.rows import COLUMNS, INTERNAL, Row
+from treelens.treebank.encoding import read_text
+from treelens.treebank.spreadsheet import spreadsheet_safe
+
+
+def to_frame(rows: Iterable[Row]) -> pd.DataFrame:
+    """A row with a key that is no column is an error, so that no misspelt setting is lost."""
+    rows = list(rows)
+    columns = COLUMNS | INTERNAL
+    if unknown := {key for row in rows for key in row} - set(columns):
+        raise KeyError(f"scores have no column {min(unknown)!r}")
+    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+
+
+def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
+    text = frame.select_dtypes(include=["object", "string"]).columns
+    safe = {name: frame[name].map(spreadsheet_safe, na_action="ignore") for name in text}
+    with open_output(path) as file:
+        frame.round(3).assign(**safe).to_csv(file, sep="\t", index=False, lineterminator="\n")
+
+
+def read_frame(path: PathLike) -> pd.DataFrame:
+    """scores.tsv, of this release or an earlier one. Only an empty cell is missing: `NA` is text."""
+    try:
+        frame = pd.read_csv(
+            io.StringIO(read_text(path)),
+            sep="\t",
+            dtype=COLUMNS,
+            keep_default_na=False,
+            na_values="",
+        )
+    except ValueError as error:
+        raise TreelensError(f"{path} is damaged: {error}") from None
+    if not {"metric", "value"} <= set(frame.columns):
+        raise TreelensError(f"{path} is no table of treelens's scores")
+    frame = frame.reindex(columns=list(COLUMNS)).astype(COLUMNS)
+    for name in frame.select_dtypes(include="string").columns:
+        frame[name] = frame[name].str.replace(r"^'(?=[=+@-])", "", regex=True)
+    return frame.fillna({"test": "evaluation"})
+
+
+def read_head_table(path: PathLike) -> pd.DataFrame:
+    """What `treelens heads -o` wrote, also after a spreadsheet has saved it."""
+    text = read_text(path)
+    try:
+        frame = pd.read_csv(
+            io.StringIO(text.lstrip()),
+            sep=None,
+            engine="python",
+            keep_default_na=False,
+            na_values="",
+        )
+    except (ValueError, csv.Error) as error:
+        raise TreelensError(f"{path} is no table of heads: {error}") from None
+    frame = frame.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
+    for name in ("relation", "layer", "head", "selection_depacc"):
+        if name not in frame.columns:
+            raise TreelensError(f"{path} has no column {name!r}: make it with `treelens heads -o`")
+    return frame.assign(relation=frame["relation"].astype(str).str.strip().str.removeprefix("'"))
