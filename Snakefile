@@ -24,6 +24,9 @@ include: "workflow/rules/attention.smk"
 include: "workflow/rules/parsers.smk"
 include: "workflow/rules/scores.smk"
 include: "workflow/rules/reducibility.smk"
+include: "workflow/rules/probes.smk"
+include: "workflow/rules/checkpoints.smk"
+include: "workflow/rules/ablation.smk"
 include: "workflow/rules/report.smk"
 
 

@@ -163,3 +163,25 @@ reducibility:
 
 # For the optional target `compare_models`, on the first language.
 compared_models: [enbert, roberta, xlm-r, modernbert, t5, gpt2]
+
+# For the optional target `ablation`: each relation's `top` heads are removed, on each paradigm.
+ablation:
+  language: en
+  # Empty means the language's own.
+  models: [enbert, gpt2]
+  relations: [nsubj, obj, det]
+  # Names in resources/blimp.tsv, or your own files of minimal pairs.
+  paradigms:
+    - regular_plural_subject_verb_agreement_1
+    - irregular_plural_subject_verb_agreement_1
+    - distractor_agreement_relational_noun
+    - distractor_agreement_relative_clause
+    - determiner_noun_agreement_1
+    - determiner_noun_agreement_with_adjective_1
+    - anaphor_number_agreement
+    - transitive
+  top: 12
+  controls: 4
+  # `slot` compares the one piece in which a pair differs; `sentence` takes every pair, more slowly.
+  scoring: slot
+  pairs: 120

@@ -7,6 +7,8 @@ dependencies:
   - numba =0.68
   - udapi =0.5.2
   - pandas
+  - jsonschema
+  - pyyaml
   - requests
   - tenacity
   - threadpoolctl

@@ -6,9 +6,14 @@ dependencies:
   - python =3.11
   - numpy =2.4
   - pytorch =2.13.0
+  - numba =0.68
+  - udapi =0.5.2
   - filelock
+  - pandas
   - protobuf
   - sentencepiece
+  - jsonschema
+  - pyyaml
   - requests
   - tenacity
   - threadpoolctl

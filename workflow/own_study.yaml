@@ -5,3 +5,4 @@ multilingual: {model: null, sources: []}
 figures: {tree_languages: [], head_languages: [], overlap_languages: []}
 reducibility: {languages: [], models: [], filter: none}
 compared_models: []
+ablation: {models: []}

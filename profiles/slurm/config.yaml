@@ -20,6 +20,10 @@ set-resources:
     slurm_partition: gpu
   extract_signal:
     slurm_partition: gpu
+  score_checkpoint:
+    slurm_partition: gpu
+  ablate_heads:
+    slurm_partition: gpu
   score_deletions:
     slurm_partition: gpu
 # The limit of one GPU holds for each job, not for the whole cluster.

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from treelens.errors import TreelensError
 
 if TYPE_CHECKING:
+    from treelens.api.ablation import ablate
     from treelens.api.evaluation import compare, evaluate
     from treelens.api.head_ranking import heads
     from treelens.api.parser import Parser, load
@@ -21,6 +22,7 @@ __all__ = [
     "Parser",
     "Tree",
     "TreelensError",
+    "ablate",
     "attention",
     "compare",
     "evaluate",
@@ -33,6 +35,7 @@ __all__ = [
     "write",
 ]
 _MODULES = {
+    "ablation": ("ablate",),
     "evaluation": ("compare", "evaluate"),
     "head_ranking": ("heads",),
     "parser": ("Parser", "load"),

@@ -28,3 +28,7 @@ def treelens_version() -> str:
     except metadata.PackageNotFoundError:  # a job's conda environment imports the checkout
         project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text("utf-8"))
         return project["project"]["version"]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "treelens")

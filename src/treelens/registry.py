@@ -67,6 +67,9 @@ _BUILT_IN: list[Signal | Method] = [
     _builtin("rooted", "rooted", signal="attention", finds_root=True, **_ON_MODIFIED),
     _builtin("tree", "tree", signal="attention", finds_root=True, **_ON_ORIGINAL),
     _builtin("weighted", "weighted", signal="attention", finds_root=True, **_ON_ORIGINAL),
+    _builtin("structural", "structural", signal="states", finds_root=True, **_ON_ORIGINAL),
+    _builtin("bilinear", "bilinear", signal="states", finds_root=True, **_ON_ORIGINAL),
+    _builtin("combined", "combined", signal="both", finds_root=True, **_ON_ORIGINAL),
 ]
 _SIGNALS = {own.name: own for own in _BUILT_IN if isinstance(own, Signal)}
 _METHODS = {own.name: own for own in _BUILT_IN if isinstance(own, Method)}

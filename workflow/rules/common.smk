@@ -1,6 +1,8 @@
 # The inputs and parameters that rules work out from their wildcards.
 
-from treelens.plan import item_inputs, studies
+from treelens.plan import analyses, item_inputs, studies
+from treelens.plan.checkpoints import checkpoint_key
+from treelens.plan.paradigms import known_paradigms
 from treelens.plan.code_hash import code_hash, folder_hash, registered_hash
 from treelens.plan.layout import MULTILINGUAL, SELECTION, test_of_suffix
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Pair, Selection
@@ -20,8 +22,8 @@ def pair_of(wildcards):
     return Pair(wildcards.language, wildcards.model)
 
 
-def store_of(role):
-    return lambda wildcards: layout.store(pair_of(wildcards), role)
+def store_of(role, signal="attention"):
+    return lambda wildcards: layout.store(pair_of(wildcards), role, signal)
 
 
 def scheme_of(wildcards):
@@ -56,6 +58,15 @@ def test_columns(wildcards):
 
 def trials_of(wildcards):
     return studies.trials(grid, pair_of(wildcards), test_of_suffix(wildcards.test))
+
+
+def probe_trials(wildcards):
+    return studies.probe_trials(grid, pair_of(wildcards))
+
+
+def pairs_file(wildcards):
+    given = analyses.paradigms(layout)[wildcards.paradigm]
+    return f"{RESULTS}/pairs/{given}.jsonl" if given in known_paradigms() else given
 
 
 def ensembles_of(wildcards):

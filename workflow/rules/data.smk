@@ -90,3 +90,7 @@ rule downloads:
     input:
         [layout.treebank(*treebank) for treebank in layout.all_treebanks()],
         list(map(layout.model, layout.all_models())),
+        [
+            layout.model(checkpoint_key(pair.model, step))
+            for pair, step in analyses.checkpoint_steps(layout)
+        ],

@@ -3,7 +3,7 @@
 
 rule collect_scores:
     input:
-        layout.all_scores(),
+        item_inputs.every_score(layout),
     output:
         table=report(f"{RESULTS}/scores.tsv", category="Scores"),
         summary=f"{RESULTS}/summary.txt",

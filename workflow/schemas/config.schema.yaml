@@ -23,6 +23,15 @@ properties:
         precision: {enum: [auto, float32, bfloat16, float16, int8]}
         device: {type: string, pattern: "^(auto|cpu|cuda(:[0-9]{1,2})?|mps)$"}
         causal: {type: boolean}
+        checkpoints:
+          type: array
+          items:
+            type: [string, object]
+            additionalProperties: false
+            properties:
+              name: {type: string}
+              revision: {type: string}
+              step: {type: integer, minimum: 0}
   languages:
     type: object
     propertyNames: *key
@@ -100,3 +109,15 @@ properties:
       exponent_sweep: {type: array, items: *exponent}
       shards: *count
   compared_models: *names
+  ablation:
+    type: object
+    additionalProperties: false
+    properties:
+      language: {type: string}
+      models: *names
+      relations: *names
+      paradigms: *names
+      top: *count
+      controls: *count
+      scoring: {enum: [sentence, slot]}
+      pairs: *limit

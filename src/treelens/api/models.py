@@ -13,6 +13,7 @@ from treelens.files import PathLike
 from treelens.signals.identity import ModelSpec
 
 if TYPE_CHECKING:
+    from treelens.signals.language_model import LanguageModel
     from treelens.signals.model import Model
 
 # A Hugging Face name, a folder, or (network, tokenizer).
@@ -51,6 +52,16 @@ class ModelSource:
         from treelens.signals.borrowing import borrow_model
 
         with borrow_model(*self.in_memory) as model:
+            yield model
+
+    @contextmanager
+    def open_language_model(self) -> Iterator["LanguageModel"]:
+        from treelens.signals.language_model import borrow_language_model, load_language_model
+
+        if self.in_memory is None:
+            yield load_language_model(self.spec)
+            return
+        with borrow_language_model(*self.in_memory) as model:
             yield model
 
     @cached_property

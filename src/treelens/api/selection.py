@@ -9,6 +9,8 @@ from treelens.api.parser import Parser
 from treelens.api.trees import Treebank, as_treebank
 from treelens.arcs.scorer import Training
 from treelens.defaults import DEVICE, ENSEMBLE_SIZE, PRECISION, SELECTION_SENTENCES
+from treelens.errors import TreelensError
+from treelens.methods.state_fitting import state_number
 from treelens.parsers.selection import check_selection, select_parser
 from treelens.registry import find_method
 from treelens.signals.features import temporary_features
@@ -28,6 +30,7 @@ def select(
     sentences: int | None = None,
     heads: int = ENSEMBLE_SIZE,
     seed: int | None = None,
+    layer: int | str | None = None,
     scheme: str | None = None,
     revision: str | None = None,
     trust_remote_code: bool = False,
@@ -36,9 +39,14 @@ def select(
 ) -> Parser:
     """Select on the first `sentences` of a treebank (1,000), or with `seed` on a random sample.
 
-    `scheme` is "ud" or "sud"; by default the labels decide.
+    `scheme` is "ud" or "sud"; by default the labels decide. For a probe on hidden states,
+    `layer` fixes the block whose output is read, or is "embeddings".
     """
     chosen_method = find_method(method)
+    if layer is not None and chosen_method.signal == "attention":
+        raise TreelensError(
+            f"a layer is for the probes on hidden states, and {method} reads attention"
+        )
     source = ModelSource(model, revision, trust_remote_code, precision, device)
     every = as_treebank(treebank)
     size = min(SELECTION_SENTENCES, len(every)) if sentences is None else sentences
@@ -50,11 +58,13 @@ def select(
     if chosen_method.trees == "modified" and chosen_scheme.modifiable:
         chosen = list(map(modify_sentence, chosen))
     words = [sentence.words for sentence in chosen]
-    with (
-        source.open() as loaded,
-        temporary_features(chosen_method.signal, loaded, words) as features,
-        # One thread, as in the workflow, so that both give the same parser.
-        threadpool_limits(1, user_api="blas"),
-    ):
-        training = Training(loaded.info, features, chosen, chosen_scheme, heads)
-        return Parser(select_parser(chosen_method, training), source)
+    with source.open() as loaded:
+        if layer is not None:
+            state_number(layer, loaded.info.depth)  # refuses a wrong one before the extraction
+        with (
+            temporary_features(chosen_method.signal, loaded, words) as features,
+            # One thread, as in the workflow, so that both give the same parser.
+            threadpool_limits(1, user_api="blas"),
+        ):
+            training = Training(loaded.info, features, chosen, chosen_scheme, heads, layer)
+            return Parser(select_parser(chosen_method, training), source)

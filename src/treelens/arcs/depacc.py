@@ -44,7 +44,7 @@ def group_arcs(
 ) -> dict[str, Arcs]:
     """The arcs of each relation that occurs. A label may count under several, or under none."""
     relations_of = cache(relations_of)
-    groups = defaultdict(list)
+    groups: dict[str, list[int]] = defaultdict(list)
     for number, sentence in enumerate(sentences):
         for word, (parent, label) in enumerate(zip(sentence.heads, sentence.labels, strict=True)):
             for relation in relations_of(label) if parent else ():

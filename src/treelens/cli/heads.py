@@ -1,17 +1,15 @@
 """Commands about single heads."""
 
-import logging
+from dataclasses import asdict
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 import treelens
 from treelens import defaults
 from treelens.cli import options
 from treelens.cli.outputs import protect_inputs
 from treelens.files import picture_format
-
-log = logging.getLogger(__name__)
 
 
 def heads(
@@ -56,3 +54,52 @@ def heads(
         found.plot(plot)
     if output != "-":
         print(found)
+
+
+def ablate(
+    files: Annotated[
+        list[str],
+        Argument(
+            metavar="PAIRS...",
+            help="BLiMP's JSON lines, a table with sentence_good and sentence_bad, or the name of "
+            "a paradigm to download.",
+        ),
+    ],
+    model: options.ModelName,
+    heads: Annotated[str, Option(help="The table that `treelens heads -o` wrote.")],
+    relation: Annotated[str, Option(help="Whose heads to remove.")],
+    top: Annotated[int, Option(min=1, help="How many to remove.")] = defaults.ABLATED_HEADS,
+    controls: Annotated[
+        int, Option(min=0, help="Sets of random heads from the same layers.")
+    ] = defaults.ABLATION_CONTROLS,
+    scoring: Annotated[
+        options.Scoring, Option(help="Compare whole sentences, or the one piece that differs.")
+    ] = options.Scoring.sentence,
+    pairs: Annotated[int | None, Option(min=1, help="The first N eligible of each file.")] = None,
+    as_json: options.AsJson = False,
+    revision: options.Revision = None,
+    trust_remote_code: options.TrustRemoteCode = False,
+    precision: options.PrecisionOption = options.DEFAULT_PRECISION,
+    device: options.Device = defaults.DEVICE,
+) -> None:
+    """Does the model need a relation's heads? Minimal pairs with them, and without."""
+    from treelens.report.ablation_text import describe_ablation
+
+    found = treelens.ablate(
+        files,
+        model,
+        heads=heads,
+        relation=relation,
+        top=top,
+        controls=controls,
+        scoring=scoring.value,
+        pairs=pairs,
+        revision=revision,
+        trust_remote_code=trust_remote_code,
+        precision=precision.value,
+        device=device,
+    )
+    if as_json:
+        options.print_json(asdict(found))
+    else:
+        print(describe_ablation(found))

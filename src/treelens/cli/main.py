@@ -19,7 +19,7 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (heads.heads, init.init):
+for command in (heads.heads, heads.ablate, init.init):
     app.command()(command)
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
 for other in (

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from treelens.treebank.sentence import Sentence
 
 Scheme = StrEnum("Scheme", "ud sud")
+Scoring = StrEnum("Scoring", "sentence slot")
 Grouping = StrEnum("Grouping", "label length")
 Decoder = StrEnum("Decoder", "mst projective")
 Algorithm = StrEnum("Algorithm", "r d")

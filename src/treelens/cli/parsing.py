@@ -1,6 +1,7 @@
 """Commands that run a model."""
 
 import logging
+import re
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -37,6 +38,13 @@ def select(
     ] = None,
     heads: Annotated[int, Option(min=1, help="Heads in an ensemble.")] = defaults.ENSEMBLE_SIZE,
     seed: Annotated[int | None, Option(help="Sample the sentences; else take the first.")] = None,
+    layer: Annotated[
+        str | None,
+        Option(
+            help="For a probe on states: the block whose output it reads, from 0, or `embeddings`.",
+            show_default="chosen on held-out sentences",
+        ),
+    ] = None,
     scheme: options.SchemeOption = None,
     revision: options.Revision = None,
     trust_remote_code: options.TrustRemoteCode = False,
@@ -52,6 +60,7 @@ def select(
         sentences=sentences,
         heads=heads,
         seed=seed,
+        layer=int(layer) if layer and re.fullmatch("-?[0-9]+", layer) else layer,
         scheme=scheme,
         revision=revision,
         trust_remote_code=trust_remote_code,
@@ -59,6 +68,8 @@ def select(
         device=device,
     )
     parser.save(output)
+    if "layer" in parser.about:
+        log.info("it reads layer %s", parser.about["layer"])
     log.info("wrote %s, with %s parameters", output, f"{parser.about['parameters']:,}")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from treelens.jobs.corpus import Corpus
 from treelens.parsers.fitted_parser import FittedParser
 from treelens.parsers.storage import load_parser
-from treelens.scores.attachment import count_attachments
+from treelens.scores.attachment import Attachments, count_attachments
 from treelens.scores.rows import Row, metric_rows
 from treelens.treebank.overlap import count_overlap
 from treelens.treebank.schemes import SCHEMES, UD, Scheme
@@ -38,6 +38,8 @@ def tree_rows(
     if settings.get("decoder", "recorded") == "recorded":
         described["decoder"] = parser.decoder
     counts = count_attachments(gold, trees, SCHEMES[parser.scheme])
+    if "layer" in parser.about:  # the figure that probing papers report
+        counts["uuas_no_punct"] = Attachments(gold, trees, punctuation=False).overall()["uuas"]
     return metric_rows(counts, settings | described)
 
 

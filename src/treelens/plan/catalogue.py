@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from treelens.plan import analyses
 from treelens.plan import item_inputs as reads
 from treelens.plan.grid import Grid
 from treelens.plan.layout import Layout
@@ -173,6 +174,43 @@ SECTIONS: dict[str, list[Item]] = {
              "Weighted heads of the multilingual model, with no gold root, selected in the "
              "row's language and scored in the column's.")),
     ],
+    "Hidden states": [
+        *_items("tables.probes", "probes", reads.probes,
+            ("probes_methods", "Probes on hidden states",
+             "No gold root. A probe's layer is the block whose output it reads, chosen on held-out "
+             "selection sentences. The controls fit the same probe on an untrained copy of the "
+             "model, and on the embeddings alone. Weighted heads read only attention.")),
+        *_items("figures.probes", "probes", reads.probes,
+            ("probes_by_layer", "UAS by layer",
+             "Each point is fitted on one layer alone and scored on the test data, with no gold "
+             "root: a probe on the block's output, or the block's best heads by the method "
+             "`tree`. Bands are 95% intervals. No layer is chosen from this figure.")),
+    ],
+    "Checkpoints": [
+        *_items("tables.checkpoints", "checkpoints", reads.checkpoints,
+            ("checkpoints_scores", "Scores through training",
+             "Heads are selected anew at each step. DepAcc is that of ensembles, in the mean and "
+             "for each relation; ensembles get the gold root, and weighted heads do not.")),
+        *_items("figures.checkpoints", "checkpoints", reads.checkpoints,
+            ("checkpoints_curves", "DepAcc and UAS against the step",
+             "Heads are selected anew at each step. Dashed lines are the positional baseline, or "
+             "for UAS the better chain with the same kind of root."),
+            ("checkpoints_final_heads", "The final model's best heads, back through training",
+             "Each panel follows the one head that is best for the relation in the model that the "
+             "series belongs to. Bands are 95% intervals, and dashed lines the baseline.")),
+    ],
+    "Ablation": [
+        *_items("figures.ablation", "ablation", reads.ablation,
+            ("ablation_matrix", "Does the model need the heads?",
+             "The change in the mean margin on each paradigm's minimal pairs when a relation's "
+             "best heads are removed, as a share of the intact margin. A star marks a loss that "
+             "exceeds every control, in which as many random heads of the same layers go.")),
+        *_items("tables.ablation", "ablation", reads.ablation,
+            ("ablation_scores", "Minimal pairs with and without the heads",
+             "Accuracy in percent / mean margin in nats: intact, without each relation's best "
+             "heads, and the range of its controls' margins. A star marks a loss of margin that "
+             "exceeds every control, with a paired 95% interval below their mean.")),
+    ],
 }
 COMPARISON = [
     *_items("tables.models", "", reads.compared,
@@ -214,7 +252,8 @@ def unmet_needs(item: Item, layout: Layout) -> list[str]:
         "weighted": "weighted" in grid.methods,
         "transfer": bool(grid.transfer_sources),
     }
-    return [need for need in item.needs if not has[need]]
+    met = {need for need, is_met in has.items() if is_met}.union(analyses.included(layout))
+    return [need for need in item.needs if need not in met]
 
 
 def why_left_out(item: Item, layout: Layout) -> str | None:

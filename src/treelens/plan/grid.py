@@ -8,6 +8,7 @@ from treelens.plan.trials import (
     CAUSAL_POSITION,
     EVALUATION,
     POSITION,
+    PROBES,
     RANDOM_SUFFIX,
     Pair,
     Selection,
@@ -37,6 +38,10 @@ class Grid:
             raise TreelensError("config: only_languages and only_models leave nothing to run")
         self.focus = self.pairs[0]
         self.languages = list(dict.fromkeys(pair.language for pair in self.pairs))
+
+    @property
+    def configured_probes(self) -> list[str]:
+        return [method for method in PROBES if method in self.methods]
 
     def _allows(self, model: str) -> bool:
         return model in (self.settings["only_models"] or [model])

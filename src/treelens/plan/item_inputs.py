@@ -1,5 +1,6 @@
 """The files that tables and figures read."""
 
+from treelens.plan import analyses
 from treelens.plan.home import HOME
 from treelens.plan.layout import Layout
 from treelens.plan.trials import EVALUATION, Setting
@@ -55,9 +56,28 @@ def compared(layout: Layout) -> list[str]:
     return files + [layout.head_table(*pair) for pair in pairs]
 
 
+def probes(layout: Layout) -> list[str]:
+    return [*scores(layout), *analyses.probe_scores(layout)]
+
+
+def checkpoints(layout: Layout) -> list[str]:
+    steps = analyses.checkpoint_steps(layout)
+    heads = [layout.checkpoint_heads(*pair, step) for pair, step in steps]
+    final = [layout.head_table(*pair) for pair in dict(steps)]
+    return [*analyses.checkpoint_scores(layout), *heads, *final]
+
+
+def ablation(layout: Layout) -> list[str]:
+    return analyses.ablation_scores(layout)
+
+
+def every_score(layout: Layout) -> list[str]:
+    return [*scores(layout), *(path for own in analyses.included(layout).values() for path in own)]
+
+
 def report(layout: Layout) -> list[str]:
     """Beside its items: for the answer, the grid of heads, and the methods."""
     stores = (path for pair in layout.grid.pairs for path in layout.store(pair, EVALUATION))
     provenance = (layout.treebank(*treebank, "json") for treebank in layout.all_treebanks())
     models = map(layout.model, layout.all_models())
-    return [*head_tables(layout), _PUBLISHED, *stores, *provenance, *models]
+    return [*every_score(layout), *head_tables(layout), _PUBLISHED, *stores, *provenance, *models]

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from treelens.errors import TreelensError
+from treelens.plan.checkpoints import resolve_series, split_key
 from treelens.plan.grid import Grid
 from treelens.plan.sources import Source, resolve_sources, sentence_lengths
 from treelens.plan.trials import EVALUATION, RANDOM_SUFFIX, Pair, Selection, Trial, role_of
@@ -32,6 +33,7 @@ class Layout:
         self.root: str = grid.settings["results"].rstrip("/")
         self.sources = cache(self._sources)
         self.lengths = cache(self._lengths)
+        self.series = cache(lambda key: resolve_series(key, self.settings["models"][key]))
 
     def treebank(self, language: str, role: str, kind: str = "conllu") -> str:
         """`kind` is conllu, modified.conllu, or json for its provenance."""
@@ -100,6 +102,9 @@ class Layout:
     def head_table(self, language: str, model: str) -> str:
         """What `treelens heads` writes."""
         return f"{self.root}/heads/{language}/{model}.tsv"
+
+    def checkpoint_heads(self, language: str, model: str, step: object) -> str:
+        return f"{self.root}/checkpoints/{language}/{model}/heads-{step}.tsv"
 
     def all_scores(self) -> list[str]:
         grid = self.grid
@@ -175,10 +180,10 @@ class Layout:
         return lengths[: self.sentence_limit(language, role)]
 
     def model_settings(self, model: str) -> dict[str, Any]:
-        key = model.removesuffix(RANDOM_SUFFIX)
+        key, step = split_key(model.removesuffix(RANDOM_SUFFIX))
         if key not in self.settings["models"]:
             raise TreelensError(f"unknown model {key!r}: add it to the config")
-        return self.settings["models"][key]
+        return self.settings["models"][key] if step is None else self.series(key)[step]
 
     def model_identity(self, model: str) -> dict[str, Any]:
         """What its results depend on: for a local folder, also the content of its files."""

@@ -21,7 +21,7 @@ Settings = dict[str, Any]
 
 # What `treelens init` writes in place of a treebank that it does not know.
 TO_FILL_IN = "FILL-IN.conllu"
-_PINS = ("revision", "causal", "sha256", "licence", "files", "sentences")
+_PINS = ("revision", "causal", "checkpoints", "sha256", "licence", "files", "sentences")
 _NAMES_A_RELEASE = ("name", "tag", "splits", "code", "sha256", "licence", "sentences")
 
 
@@ -38,7 +38,7 @@ def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
     defaults, *layers = (_coerce(own, schema) for own in (_packaged("config.yaml"), *overlays))
     settings = reduce(_merge, layers, defaults)
     if settings["papers"] is False:
-        named = reduce(_merge, layers, {} if defaults["papers"] else defaults)
+        named: Settings = reduce(_merge, layers, {} if defaults["papers"] else defaults)
         settings = _own_study(
             settings, named, _coerce(_packaged("workflow/own_study.yaml"), schema)
         )
@@ -83,7 +83,7 @@ def _own_study(merged: Settings, named: Settings, study: Settings) -> Settings:
     settings["languages"] = {}
     for code, own in given.items():
         keys = [*own["models"], *everywhere] if "models" in own else [*models]
-        if not (keys := keys or named.get("only_models")):
+        if not (keys := keys or named.get("only_models", [])):
             raise TreelensError(f"config: with `papers: false`, name the `models` for {code}")
         settings["languages"][code] = (merged["languages"].get(code) or {}) | {"models": keys}
     deletion = settings["reducibility"]
@@ -173,6 +173,7 @@ def _model_lists(settings: Settings) -> dict[str, list[str]]:
     return lists | {
         "only_models": settings["only_models"],
         "compared_models": settings["compared_models"],
+        "ablation.models": settings["ablation"]["models"],
         "reducibility.models": settings["reducibility"]["models"],
     }
 

@@ -4,7 +4,15 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from treelens.plan.grid import Grid
-from treelens.plan.trials import EVALUATION, Pair, Selection, Setting, Trial
+from treelens.plan.trials import (
+    EMBEDDINGS_SUFFIX,
+    EVALUATION,
+    PROBES,
+    Pair,
+    Selection,
+    Setting,
+    Trial,
+)
 
 Study = Callable[[Grid, Pair], Iterator[Setting]]
 
@@ -95,3 +103,21 @@ def measured_ensembles(grid: Grid, pair: Pair, test: str = EVALUATION) -> list[S
         if grid.is_papers and grid.scheme(pair.language) == "ud":
             found.append(grid.headline(pair, "original"))  # Table 5
     return list(dict.fromkeys(found))
+
+
+def probe_trials(grid: Grid, pair: Pair) -> list[Trial]:
+    """The probes on states that `trials` lacks. The papers' further languages get only the last."""
+    methods = grid.configured_probes or list(PROBES)
+    if pair not in grid.pairs:
+        names = methods
+    elif grid.is_papers and pair != grid.focus:
+        names = methods[-1:]
+    else:
+        names = [*methods, *dict.fromkeys(map(embeddings_control, methods))]
+    wanted = (trial for name in names for trial in grid.trials_of(pair, Setting(name)))
+    return [trial for trial in wanted if trial not in trials(grid, pair)]
+
+
+def embeddings_control(method: str) -> str:
+    """Alone: so without the attention that `combined` adds."""
+    return ("bilinear" if method == "combined" else method) + EMBEDDINGS_SUFFIX

@@ -10,6 +10,7 @@ POSITION, CAUSAL_POSITION = "position", "position-causal"
 RANDOM_SUFFIX = "-random"
 # A probe on states, held to the embeddings: the control for what words and positions alone give.
 EMBEDDINGS_SUFFIX = "-embeddings"
+PROBES = ("structural", "bilinear", "combined")
 
 
 class Pair(NamedTuple):

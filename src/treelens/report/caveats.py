@@ -47,6 +47,8 @@ def _of_row(row: Row) -> Iterator[tuple[str, str]]:
     pair = f"{row['language']} with {row['model']}"
     if "chain" in row["method"]:
         return
+    if row["experiment"] == "ablation":
+        return
     if row["causal"]:
         yield row["model"], CAUSAL_WARNING if row["experiment"] == "reducibility" else _CAUSAL
     if (row["unknown_percent"] or 0) > 100 * HIGH_UNKNOWN_SHARE:

@@ -48,15 +48,14 @@ class Explorer:
                 for a, b, x, y in columns
             ]
 
-    def add_heads(
-        self, number: int, tree: Sentence, attention: WordAttention, parser: FittedParser
-    ) -> None:
+    def add_heads(self, number: int, tree: Sentence, features: Any, parser: FittedParser) -> None:
         """Embed the heads behind each arc. Over the budget, later sentences lose their maps."""
         if not isinstance(parser.scorer, HeadReader):
             return
         self._has_parser = True
+        attention = features if isinstance(features, WordAttention) else features[0]
         behind = [
-            parser.scorer.behind(attention, word, head - 1, label)[:HEADS_PER_ARC] if head else []
+            parser.scorer.behind(features, word, head - 1, label)[:HEADS_PER_ARC] if head else []
             for word, (head, label) in enumerate(zip(tree.heads, tree.labels, strict=True))
         ]
         names = {

@@ -1,7 +1,10 @@
 """A paragraph on the run's methods, ready for a paper, and its references."""
 
 from treelens.machine import treelens_version
+from treelens.plan.analyses import included
 from treelens.plan.home import HOME
+from treelens.plan.paradigms import known_paradigms
+from treelens.plan.trials import PROBES
 from treelens.report.provenance import models_used, treebanks_used, versions
 from treelens.report.run_data import RunData
 from treelens.scores.bootstrap import RESAMPLES
@@ -69,6 +72,18 @@ def methods_paragraph(run: RunData) -> str:
     if grid.reducibility:
         layers = ", ".join(map(str, run.settings["reducibility"]["layers"]))
         sentences.append(f"Reducibility (Rosa and Mareček, 2019) was measured on layers {layers}.")
+    ran = included(run.layout)
+    if "probes" in ran and not grid.configured_probes:
+        sentences.append(f"We also fitted {'; '.join(_METHODS[own] for own in PROBES)}.")
+    if "checkpoints" in ran:
+        sentences.append("For training checkpoints, heads were selected anew at each step.")
+    if "ablation" in ran:
+        own = run.settings["ablation"]
+        source = " (Warstadt et al., 2020)" if known_paradigms().keys() & own["paradigms"] else ""
+        sentences.append(
+            f"We zeroed the output of each relation's {own['top']} best heads and scored minimal "
+            f"pairs{source}, against {own['controls']} sets of random heads from the same layers."
+        )
     sentences.append(
         "Scores include punctuation. Intervals are 95% bootstrap intervals from "
         f"{RESAMPLES:,} resamples of the test sentences, paired for differences."

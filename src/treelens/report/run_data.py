@@ -79,6 +79,8 @@ class RunData:
         selection = self.grid.headline(pair, method)
         match = {"experiment": "trees", "size": selection.size, "heads": selection.heads}
         match["root"] = usual_root(method)
+        if "step" in other:
+            match["experiment"] = "checkpoints"
         if method == "ensembles":
             match["decoder"] = "mst"
         return self.estimate(pair, method=method, metric=metric, **match | other)
@@ -86,9 +88,8 @@ class RunData:
     def chain(self, pair: Pair, method: str, root: str = "gold", **other: Any) -> Estimate | None:
         """`best-chain` is the better of left and right."""
         names = [method.replace("best", side) for side in ("left", "right")]
-        found = (
-            self.estimate(pair, experiment="trees", method=n, root=root, **other) for n in names
-        )
+        match = {"experiment": "checkpoints" if "step" in other else "trees", "root": root} | other
+        found = (self.estimate(pair, method=name, **match) for name in names)
         return max(filter(None, found), key=lambda estimate: estimate.value, default=None)
 
     def depacc(self, pair: Pair, relation: str | None = None, **other: Any) -> Estimate | None:
@@ -106,6 +107,8 @@ class RunData:
     def _depacc(self, pair: Pair, relation: str | None, match: dict[str, Any]) -> Estimate | None:
         scheme = self.scheme(pair)
         usual = {"experiment": "depacc", "scheme": "modified" if scheme.modifiable else scheme.name}
+        if "step" in match:
+            usual["experiment"] = "checkpoints"
         match = usual | {"relation": relation or scheme.main_group} | match
         rows = self.find(pair, **match)
         if len({row["direction"] for row in rows}) < 2:
@@ -121,6 +124,9 @@ class RunData:
 
     def control(self, pair: Pair, name: str) -> Pair:
         return self.grid.control(pair, name, self.is_causal(pair))
+
+    def steps(self, pair: Pair) -> list[int]:
+        return list(self.layout.series(pair.model))
 
     def heads(self, pair: Pair) -> pd.DataFrame:
         """Every head, as `treelens heads` gives them."""

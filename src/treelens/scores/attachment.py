@@ -32,7 +32,7 @@ class _Words:
         lengths = list(map(len, sentences))
         parents = np.concatenate([sentence.heads for sentence in sentences])
         firsts = np.repeat(np.cumsum(lengths) - lengths, lengths)
-        self.sentence = np.repeat(np.arange(len(sentences)), lengths)
+        self.sentence: Ints = np.repeat(np.arange(len(sentences)), lengths)
         self.parent = np.where(parents == 0, _ROOT, firsts + parents - 1)
         labels = [label for sentence in sentences for label in sentence.labels]
         self.whole_label = np.array(labels, object)

@@ -25,6 +25,8 @@ def to_frame(rows: Iterable[Row]) -> pd.DataFrame:
 def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
     text = frame.select_dtypes(include=["object", "string"]).columns
     safe = {name: frame[name].map(spreadsheet_safe, na_action="ignore") for name in text}
+    if "exponent" in frame:  # a setting, so it is written as it was given
+        safe["exponent"] = frame["exponent"].map("{:g}".format, na_action="ignore")
     with open_output(path) as file:
         frame.round(3).assign(**safe).to_csv(file, sep="\t", index=False, lineterminator="\n")
 

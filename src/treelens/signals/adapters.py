@@ -28,5 +28,6 @@ def add_adapter(network: Any, folder: Path) -> None:
         raise ValueError("no weight of its adapter belongs to the base model")
     network.load_state_dict({n: w for n, w in weights.items() if n not in adapted}, strict=False)
     peft.inject_adapter_in_model(config, network, state_dict=adapted)
-    if unused := peft.set_peft_model_state_dict(network, adapted).unexpected_keys:
+    loading: Any = peft.set_peft_model_state_dict(network, adapted)
+    if unused := loading.unexpected_keys:
         raise ValueError(f"{len(unused)} weights of its adapter fit nowhere, such as {unused[0]}")

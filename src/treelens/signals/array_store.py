@@ -47,12 +47,12 @@ class _Shard:
     def __init__(self, path: PathLike) -> None:
         self.path = path
         try:
-            self._arrays = np.lib.npyio.NpzFile(path, allow_pickle=False)
+            self._arrays = np.load(path, allow_pickle=False)
             header = parse_versioned(bytes(self._arrays["header.json"]), path, "arrays", VERSION)
             self.model = ModelInfo.from_json(header["model"])
             self.text: str = header["text"]
             self.coverage = [Coverage(*entry) for entry in header["coverage"]]
-        except (BadZipFile, KeyError, TypeError, AttributeError):
+        except (BadZipFile, EOFError, ValueError, IndexError, KeyError, TypeError, AttributeError):
             raise TreelensError(f"{path} is truncated or damaged: extract it again") from None
 
     def read(self, index: int) -> Floats:

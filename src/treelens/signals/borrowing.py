@@ -40,7 +40,7 @@ def borrow_network(given: Any, pieces: Any) -> Iterator[tuple[Any, Any]]:
         raise TreelensError("give a loaded model as (network, tokenizer), both from transformers")
     if getattr(getattr(given, "active_peft_config", None), "is_prompt_learning", False):
         raise TreelensError("this model's adapter adds virtual tokens, which are no words")
-    configs = [module.config for module in modules if hasattr(module, "config")]
+    configs: list[Any] = [module.config for module in modules if hasattr(module, "config")]
     configs = [own for own in configs if isinstance(own, transformers.PreTrainedConfig)]
     # Some models draw random numbers even when they are not training.
     with _restoring([*modules, *configs]), torch.random.fork_rng(devices=[]):

@@ -41,7 +41,7 @@ def build_engine(network: Any, shape: Shape, int8: bool = False) -> Engine:
     if is_plain_bert(network):
         shape.sources.clear()  # they would keep the original weights alive
         return BertEngine(network, make_linear)
-    _speed_up_linear_layers(network, make_linear)
+    speed_up_linear_layers(network, make_linear)
     return GeneralEngine(network, shape.sources)
 
 
@@ -107,7 +107,7 @@ class GeneralEngine:
         return torch.stack(outputs).mean(0)
 
 
-def _speed_up_linear_layers(network: Any, make_linear: MakeLinear) -> None:
+def speed_up_linear_layers(network: Any, make_linear: MakeLinear) -> None:
     # A packed copy doubles the weights' memory, which only a small model can afford.
     is_large = network.num_parameters(exclude_embeddings=True) > 2e8
     on_cpu = all(weight.device.type == "cpu" for weight in network.parameters())

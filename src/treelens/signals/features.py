@@ -51,12 +51,26 @@ def open_store(signal: str, paths: Sequence[PathLike], sentences: Sentences) -> 
     return (AttentionStore if signal == "attention" else ArrayStore)(paths, sentences)
 
 
+class _Parts:
+    """Like a tuple of one sentence's features, each of which is read only if it is asked for."""
+
+    def __init__(self, stores: Sequence[ShardedStore[Any]], number: int) -> None:
+        self._stores, self._number = stores, number
+
+    def __getitem__(self, place: int) -> Any:
+        return self._stores[place][self._number]
+
+
+def part_of(features: Sequence[Any], place: int) -> OnDemand:
+    return OnDemand(lambda number: features[number][place], range(len(features)))
+
+
 def joined(stores: Sequence[ShardedStore[Any]]) -> OnDemand:
     """A signal's features, from the stores of its parts."""
     numbers = range(len(stores[0]))
     if len(stores) == 1:
         return OnDemand(stores[0].__getitem__, numbers)
-    return OnDemand(lambda number: tuple(store[number] for store in stores), numbers)
+    return OnDemand(lambda number: _Parts(stores, number), numbers)
 
 
 def store_signal(
@@ -80,10 +94,12 @@ def _writer(signal: str) -> Any:
 
 
 @contextmanager
-def temporary_features(signal: str, model: "Model", sentences: Sentences) -> Iterator[OnDemand]:
+def temporary_features(
+    signal: str, model: "Model", sentences: Sentences, place: PathLike | None = None
+) -> Iterator[OnDemand]:
     """Stored on disk for as long as the block runs."""
     parts = find_signal(signal).stored_as
-    with TemporaryDirectory(prefix="treelens-", ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(prefix="treelens-", dir=place, ignore_cleanup_errors=True) as folder:
         paths = [Path(folder, f"selection.{part}") for part in parts]
         store_signal(signal, model, sentences, paths)
         stores = zip(parts, paths, strict=True)

@@ -48,7 +48,8 @@ class ModelInfo:
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> Self:
         blocks = content.get("blocks")
-        return cls(**content | {"blocks": None if blocks is None else tuple(blocks)})
+        fields: dict[str, Any] = content | {"blocks": None if blocks is None else tuple(blocks)}
+        return cls(**fields)
 
     @property
     def depth(self) -> int:

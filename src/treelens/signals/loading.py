@@ -23,6 +23,10 @@ from treelens.signals.identity import ModelSpec
 from treelens.signals.model_files import adapter_base, weight_bytes
 
 
+class MissingWeights(TreelensError):
+    pass
+
+
 class Checkpoint:
     """A model's folder, found or downloaded. An adapter's also has that of its `base`."""
 
@@ -94,7 +98,10 @@ class Checkpoint:
             network = whole if loader else text_encoder(whole)
             # transformers fills in missing weights at random, which would look like a poor model.
             if missing := _needed(loading["missing_keys"], whole, network):
-                raise ValueError(f"its files lack {len(missing)} weights, such as {min(missing)}")
+                raise MissingWeights(
+                    f"cannot load the model {self.spec.name}: its files lack {len(missing)} "
+                    f"weights, such as {min(missing)}"
+                )
             if self.adapts:
                 add_adapter(whole, self.folder)
         return _for_reading(network)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import Any
 
 from treelens.errors import TreelensError
 from treelens.files import read_json, sha256, write_json
+from treelens.machine import cache_folder
 
 SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tiktoken")
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin", "adapter_model.*")
@@ -64,8 +64,7 @@ def content_digest(folder: Path) -> str:
 
 def remembered(key: list[Any], compute: Callable[[], Any]) -> Any:
     """A result kept in the user's cache folder. Where that is read-only, it is computed anew."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "treelens")
-    path = cache / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]}.json"
+    path = cache_folder() / f"{hashlib.sha256(json.dumps(key).encode()).hexdigest()[:32]}.json"
     with suppress(OSError, ValueError):
         return read_json(path)
     result = compute()

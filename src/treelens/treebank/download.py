@@ -1,4 +1,4 @@
-"""Fetching one treebank file, with retries and a checksum."""
+"""Fetching one file, with retries and a checksum."""
 
 import logging
 from pathlib import Path
@@ -18,6 +18,10 @@ from treelens.files import PathLike, atomic_path, sha256
 log = logging.getLogger(__name__)
 
 _ATTEMPTS = 4
+_CHECK = (
+    "Check the treebank's name, tag and splits, and `code` if its files do not start with the "
+    "language's key. "
+)
 _REMEDIES = (
     "Either connect this machine to the network, or point TREELENS_UD_DIR (or `ud_dir` in the "
     "config) at a local copy of that UD release. `make demo`, or `treelens run --profile demo`, "
@@ -25,7 +29,13 @@ _REMEDIES = (
 )
 
 
-def download(url: str, target: PathLike, checksum: str | None, first_wait: float = 1) -> None:
+def download(
+    url: str,
+    target: PathLike,
+    checksum: str | None,
+    first_wait: float = 1,
+    remedy: str | None = None,
+) -> None:
     retrying = Retrying(
         retry=retry_if_exception(_may_pass),
         stop=stop_after_attempt(_ATTEMPTS),
@@ -36,15 +46,14 @@ def download(url: str, target: PathLike, checksum: str | None, first_wait: float
     try:
         content = retrying(_get, url)
     except requests.HTTPError as error:
+        cause = f"HTTP {error.response.status_code}"
         raise TreelensError(
-            f"cannot download {url}: HTTP {error.response.status_code}. Check the treebank's name, "
-            "tag and splits, and `code` if its files do not start with the language's key. "
-            + _REMEDIES
+            f"cannot download {url}: {cause}. {remedy or _CHECK + _REMEDIES}"
         ) from None
     except requests.RequestException as error:
         cut = isinstance(error, requests.exceptions.ChunkedEncodingError)
         cause = "the transfer was cut off" if cut else "the server cannot be reached"
-        raise TreelensError(f"cannot download {url}: {cause}. {_REMEDIES}") from None
+        raise TreelensError(f"cannot download {url}: {cause}. {remedy or _REMEDIES}") from None
     write_checked(content, target, checksum, url)
 
 

@@ -8,11 +8,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from treelens.plan.trials import Pair
-from treelens.report.figures.style import COLOURS, GREY, MARKERS, new_figure
+from treelens.report.figures.style import COLOURS, GREY, MARKERS, new_panels
 from treelens.report.run_data import RunData
 from treelens.treebank.labels import NON_CLAUSAL
 
-_COLUMNS = 2
 _COMMON_SHARE = 0.01
 
 
@@ -26,11 +25,10 @@ def study_by_layer(run: RunData) -> Figure:
 
 def _by_layer(run: RunData, pairs: Sequence[Pair]) -> Figure:
     languages = list(dict.fromkeys(pair.language for pair in pairs))
-    columns = min(_COLUMNS, len(languages))
-    rows = -(-len(languages) // columns)
-    figure = new_figure(3.5 + 3.7 * columns, 3.8 * rows)
-    grid = figure.subplots(rows, columns, squeeze=False)
-    for axes, language in zip(grid.flat, languages, strict=False):
+    figure, panels = new_panels(
+        len(languages), columns=2, width=7.5 if len(languages) == 1 else 5.5, height=3.8
+    )
+    for axes, language in zip(panels, languages, strict=True):
         own = [pair for pair in pairs if pair.language == language]
         for pair, colour, marker in zip(own, cycle(COLOURS), cycle(MARKERS)):
             heads = _main_relations(run.heads(pair), run.scheme(pair).modifiable)
@@ -45,9 +43,7 @@ def _by_layer(run: RunData, pairs: Sequence[Pair]) -> Figure:
             xlabel="layer", ylabel="DepAcc of the best head (%)", ylim=(0, 100), title=language
         )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.legend(ncols=4 if columns == 1 else 2, loc="upper center")
-    for unused in grid.flat[len(languages) :]:
-        unused.set_axis_off()
+        axes.legend(ncols=3, loc="lower center")
     return figure
 
 

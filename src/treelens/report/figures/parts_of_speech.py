@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from treelens.report.figures.style import BLUE, YELLOW, new_figure
+from treelens.report.figures.style import BLUE, YELLOW, new_panels
 from treelens.report.run_data import RunData
 from treelens.scores.word_findings import is_leaf
 from treelens.treebank.reader import read_treebank
@@ -22,11 +22,8 @@ def reducibility_figure1_pos(run: RunData) -> Figure:
         both = [(next(g for g in remaining if g.words == s.words), s) for s in scored]
         first = both[: run.settings["reducibility"]["sentences"]]
         panels += [(pair, own) for own in ([first, both] if len(both) > len(first) else [first])]
-    columns = min(2, len(panels))
-    rows = -(-len(panels) // columns)
-    figure = new_figure(5.6 * columns, 5 * rows)
-    for place, (pair, own) in enumerate(panels, 1):
-        axes = figure.add_subplot(rows, columns, place)
+    figure, grid = new_panels(len(panels), columns=2, width=5.6, height=4.7)
+    for axes, (pair, own) in zip(grid, panels, strict=True):
         words = _scatter(axes, own)
         axes.set_title(
             f"{pair.language}, {pair.model}: {len(own):,} sentences, {words:,} scored words"

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import matplotlib
 from matplotlib import font_manager
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from treelens.files import PathLike, atomic_path, picture_format
@@ -58,6 +59,14 @@ def use_style() -> None:
 
 def new_figure(width: float, height: float) -> Figure:
     return Figure(figsize=(width, height), layout="constrained")
+
+
+def new_panels(count: int, columns: int, width: float, height: float) -> tuple[Figure, list[Axes]]:
+    """`width` and `height` are each panel's."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    figure = new_figure(width * columns, height * rows + 0.3)
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
 def add_footnote(figure: Figure, text: str) -> None:

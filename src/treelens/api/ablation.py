@@ -1,0 +1,82 @@
+"""Does the model need those heads?"""
+
+import logging
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeAlias
+
+import pandas as pd
+
+from treelens.api.models import ModelArgument, ModelSource
+from treelens.defaults import ABLATED_HEADS, ABLATION_CONTROLS, DEVICE, PRECISION
+from treelens.errors import TreelensError
+from treelens.files import PathLike
+from treelens.machine import cache_folder
+from treelens.plan.paradigms import fetch_paradigm, known_paradigms
+from treelens.report.heads import Heads
+from treelens.scores.ablated_heads import top_heads
+from treelens.scores.ablation import SCORINGS, Ablation, PairTest
+from treelens.scores.frame import read_head_table
+from treelens.treebank.minimal_pairs import MinimalPair, as_pair, read_pairs
+
+log = logging.getLogger(__name__)
+
+Pairs: TypeAlias = PathLike | Iterable[PathLike | tuple[str, str]]
+
+
+def ablate(
+    files: Pairs,
+    /,
+    model: ModelArgument,
+    *,
+    heads: PathLike | Heads | pd.DataFrame,
+    relation: str,
+    top: int = ABLATED_HEADS,
+    controls: int = ABLATION_CONTROLS,
+    scoring: str = "sentence",
+    pairs: int | None = None,
+    revision: str | None = None,
+    trust_remote_code: bool = False,
+    precision: str = PRECISION,
+    device: str = DEVICE,
+) -> Ablation:
+    """Score minimal pairs intact, without a relation's `top` heads, and without random others.
+
+    `files` are paths, names of BLiMP's paradigms, or (good, bad) sentences. `pairs` takes the first
+    so many eligible ones of each file. `heads` is what `treelens.heads` gave, or its file.
+    """
+    if scoring not in SCORINGS:
+        raise TreelensError(f"unknown scoring {scoring!r}: use {' or '.join(SCORINGS)}")
+    if controls < 0 or (pairs is not None and pairs < 1):
+        raise TreelensError("`controls` cannot be negative, and `pairs` must be at least 1")
+    source = ModelSource(model, revision, trust_remote_code, precision, device)
+    table = heads.frame if isinstance(heads, Heads) else heads
+    table = table if isinstance(table, pd.DataFrame) else read_head_table(table)
+    removed = top_heads(table, relation.lower(), top)
+    by_file = _read(files)
+    with source.open_language_model() as loaded:
+        if "model" in table and (ranked_on := table["model"].iloc[0]) != loaded.info.name:
+            log.warning("the heads were ranked on %s, not on %s", ranked_on, loaded.info.name)
+        return PairTest(loaded, by_file, scoring, pairs).ablate(relation, removed, controls)
+
+
+def _read(files: Pairs) -> dict[str, list[MinimalPair]]:
+    found: dict[str, list[MinimalPair]] = {}
+    for own in [files] if isinstance(files, str | os.PathLike) else files:
+        if isinstance(own, str | os.PathLike):
+            found[str(own)] = read_pairs(_locate(own))
+        else:
+            found.setdefault("given", []).append(as_pair(*own))
+    return found
+
+
+def _locate(source: PathLike) -> PathLike:
+    name = str(source).removesuffix(".jsonl")
+    if Path(source).exists() or name not in known_paradigms():
+        return source
+    path = cache_folder() / "blimp" / f"{name}.jsonl"
+    if not path.is_file():
+        log.info("fetching BLiMP's %s", name)
+        fetch_paradigm(name, path)
+    return path
