@@ -27,6 +27,7 @@ include: "workflow/rules/reducibility.smk"
 include: "workflow/rules/probes.smk"
 include: "workflow/rules/checkpoints.smk"
 include: "workflow/rules/ablation.smk"
+include: "workflow/rules/few_sentences.smk"
 include: "workflow/rules/report.smk"
 
 

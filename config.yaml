@@ -185,3 +185,11 @@ ablation:
   # `slot` compares the one piece in which a pair differs; `sentence` takes every pair, more slowly.
   scoring: slot
   pairs: 120
+
+# For the optional target `few_sentences`: each language of the multilingual model, as if it were new.
+few_sentences:
+  # Of each other source language, for the starting parser.
+  start_sentences: 400
+  sizes: [5, 20, 100, 1000]
+  samples: 3
+  test_sentences: 400

@@ -14,6 +14,7 @@ dependencies:
   - sentencepiece
   - jsonschema
   - pyyaml
+  - regex
   - requests
   - tenacity
   - threadpoolctl

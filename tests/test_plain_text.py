@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from treelens.errors import InputError
-from treelens.treebank.plain_text import split_words
-from treelens.treebank.reader import read_input
+from treelens.text.plain_text import split_words
+from treelens.text.reader import read_input
 
 
 @pytest.mark.parametrize(

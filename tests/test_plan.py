@@ -160,6 +160,7 @@ def imports_of(path):
 def test_no_package_imports_from_a_later_one():
     order = [
         "treebank",
+        "text",
         "signals",
         "arcs",
         "trees",

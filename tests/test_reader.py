@@ -11,9 +11,10 @@ from hypothesis import strategies as st
 
 from helpers import SAMPLE, is_tree, trees
 from treelens.errors import InputError, TreelensError
+from treelens.text.reader import read_input
 from treelens.treebank.conllu_reader import parse_conllu
 from treelens.treebank.encoding import decode_lines
-from treelens.treebank.reader import read_input, read_treebank
+from treelens.treebank.reader import read_treebank
 from treelens.treebank.sentence import Sentence
 from treelens.treebank.writer import format_sentences, write_conllu
 

@@ -4,6 +4,7 @@ from treelens.plan import analyses, item_inputs, studies
 from treelens.plan.checkpoints import checkpoint_key
 from treelens.plan.paradigms import known_paradigms
 from treelens.plan.code_hash import code_hash, folder_hash, registered_hash
+from treelens.plan.home import PACKAGE
 from treelens.plan.layout import MULTILINGUAL, SELECTION, test_of_suffix
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Pair, Selection
 from treelens.plan.trials import method_of, role_of
@@ -60,6 +61,19 @@ def trials_of(wildcards):
     return studies.trials(grid, pair_of(wildcards), test_of_suffix(wildcards.test))
 
 
+def starting_parser(wildcards):
+    """A language's `from` is for the weighted heads of its first model."""
+    own = settings["languages"][wildcards.language]
+    if "from" not in own or (wildcards.model, wildcards.method) != (own["models"][0], "weighted"):
+        return []
+    preset = PACKAGE / "presets" / f"{own['from']}.json"
+    return [str(preset) if preset.is_file() and not Path(own["from"]).is_file() else own["from"]]
+
+
+def other_sources(wildcards):
+    return [pair for pair in grid.transfer_sources if pair.language != wildcards.language]
+
+
 def probe_trials(wildcards):
     return studies.probe_trials(grid, pair_of(wildcards))
 
@@ -101,6 +115,11 @@ def preset_inputs(wildcards):
         parser = layout.parser(grid.headline(pairs[0], "weighted"))
     return {
         "parser": parser,
+        "texts": (
+            []
+            if wildcards.name == MULTILINGUAL
+            else ancient(layout.source_paths(wildcards.name, "selection"))
+        ),
         "selections": [layout.treebank(p.language, "selection", "json") for p in pairs],
         "evaluations": [layout.treebank(p.language, "evaluation", "json") for p in pairs],
         "scores": [layout.scores(*pair, experiment) for pair in pairs],

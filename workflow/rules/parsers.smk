@@ -5,6 +5,7 @@ rule select_heads:
     input:
         treebank=lambda w: treebank_for(w.language, "selection", w.method),
         store=lambda w: layout.store(pair_of(w), "selection", method_of(w.method).signal),
+        start=starting_parser,
     output:
         layout.parser(),
     log:

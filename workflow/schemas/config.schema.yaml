@@ -65,6 +65,7 @@ properties:
           propertyNames: {pattern: "^(?!evaluation$)[A-Za-z0-9][A-Za-z0-9_-]*$"}
           additionalProperties: *treebank
         scheme: {enum: [ud, sud]}
+        from: {type: string}
         models: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
         word_order: {type: array, items: {enum: [SVO, SOV, VSO, VOS, OVS, OSV, AN, NA]}}
   selection_sentences: *count
@@ -121,3 +122,11 @@ properties:
       controls: *count
       scoring: {enum: [sentence, slot]}
       pairs: *limit
+  few_sentences:
+    type: object
+    additionalProperties: false
+    properties:
+      start_sentences: *count
+      sizes: {type: array, minItems: 1, uniqueItems: true, items: *count}
+      samples: *count
+      test_sentences: *limit

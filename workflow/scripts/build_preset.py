@@ -5,6 +5,7 @@ with job(snakemake):
     files = snakemake.input
     build_preset(
         files.parser,
+        files.texts,
         files.selections,
         files.evaluations,
         files.scores,

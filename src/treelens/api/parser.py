@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from threadpoolctl import threadpool_limits
 
@@ -18,6 +18,8 @@ from treelens.parsers.storage import load_parser, save_parser
 from treelens.registry import find_method
 from treelens.signals.features import extract
 from treelens.signals.identity import ModelInfo
+from treelens.text.plain_text import Splitter
+from treelens.treebank.encoding import split_lines
 from treelens.treebank.overlap import count_overlap, describe_overlap
 from treelens.treebank.sentence import Sentence
 from treelens.treebank.withheld import require_words
@@ -49,6 +51,7 @@ class Parser:
             "revision": parser.model.revision,
             "decoder": parser.decoder,
             "scheme": parser.scheme,
+            "tokenizer": parser.tokenizer is not None,
             "parameters": parser.scorer.parameters(),
             **parser.about,
         }
@@ -58,17 +61,30 @@ class Parser:
         return self.parse_all([sentence], decoder=decoder, gold_root=gold_root)[0]
 
     def parse_all(
-        self, sentences: Iterable[Text], *, decoder: str | None = None, gold_root: bool = False
+        self,
+        sentences: Iterable[Text],
+        *,
+        decoder: str | None = None,
+        gold_root: bool = False,
+        paragraphs: bool = False,
     ) -> list[Tree]:
-        """Many sentences, in batches. `decoder` is "mst" or "projective"; by default its own."""
-        trees = as_trees(sentences)
+        """Many sentences, in batches. `decoder` is "mst" or "projective"; by default its own.
+
+        With `paragraphs`, give running text, as one string or several: its sentences are found.
+        """
+        if paragraphs:
+            text = (
+                sentences if isinstance(sentences, str) else "\n\n".join(cast(list[str], sentences))
+            )
+            sentences = self._splitter(paragraphs=True).read(split_lines(text), "the text")
+        trees = as_trees(sentences, self._splitter())
         for number, tree, _ in self._run(trees, decoder, gold_root):
             trees[number] = as_tree(tree)
         return trees
 
     def arc_scores(self, sentence: Text) -> Floats:
         """(words, words): `[d, p]` scores parent `p` for dependent `d`, and `[d, d]` the root."""
-        sentences = [as_tree(sentence)]
+        sentences = [as_tree(sentence, self._splitter())]
         with self._open_model(sentences) as model:
             ((_, features),) = self._extract(model, sentences)
         return self._parser.scorer.score(features).scores
@@ -78,6 +94,9 @@ class Parser:
 
     def __repr__(self) -> str:
         return f"<Parser {self._parser.method} on {self._parser.model.name}>"
+
+    def _splitter(self, tokenized: bool = False, paragraphs: bool = False) -> Splitter:
+        return Splitter(self._parser.tokenizer, tokenized, paragraphs)
 
     @contextmanager
     def _open_model(self, sentences: Sequence[Sentence]) -> Iterator["Model"]:

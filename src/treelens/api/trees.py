@@ -8,9 +8,10 @@ from treelens.defaults import MAX_SENTENCE_WORDS
 from treelens.errors import TreelensError
 from treelens.files import PathLike
 from treelens.report.drawing import tree_svg, tree_text
+from treelens.text.plain_text import Splitter
+from treelens.text.reader import read_input
 from treelens.treebank.conllu_reader import too_long
-from treelens.treebank.plain_text import split_words, warn_if_unsegmented
-from treelens.treebank.reader import read_input, read_treebank
+from treelens.treebank.reader import read_treebank
 from treelens.treebank.sentence import Sentence
 from treelens.treebank.validation import tree_fault
 from treelens.treebank.writer import format_sentences, write_conllu
@@ -71,11 +72,10 @@ Text: TypeAlias = str | Sequence[str] | Sentence
 Treebank: TypeAlias = PathLike | Sentence | Iterable[Sentence]
 
 
-def as_tree(text: Text) -> Tree:
+def as_tree(text: Text, splitter: Splitter | None = None) -> Tree:
     """A string is split into words; a list of strings is the words themselves."""
     if isinstance(text, str):
-        warn_if_unsegmented(text, "the text")
-        text = split_words(text)
+        text = (splitter or Splitter()).sentence(text)
     elif not isinstance(text, Sentence):
         text = Sentence.from_words(list(text))
     if len(text) > MAX_SENTENCE_WORDS:
@@ -83,10 +83,10 @@ def as_tree(text: Text) -> Tree:
     return Tree(text.rows, text.comments, text.extra_columns)
 
 
-def as_trees(texts: Iterable[Text]) -> list[Tree]:
+def as_trees(texts: Iterable[Text], splitter: Splitter | None = None) -> list[Tree]:
     if isinstance(texts, str | Sentence):
         raise TreelensError("give a list of sentences here, not a single one")
-    return list(map(as_tree, texts))
+    return [as_tree(text, splitter) for text in texts]
 
 
 def require_trees(sentences: Sequence[Sentence]) -> None:

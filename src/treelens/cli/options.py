@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 Scheme = StrEnum("Scheme", "ud sud")
 Scoring = StrEnum("Scoring", "sentence slot")
+Order = StrEnum("Order", "input confidence")
 Grouping = StrEnum("Grouping", "label length")
 Decoder = StrEnum("Decoder", "mst projective")
 Algorithm = StrEnum("Algorithm", "r d")
@@ -28,7 +29,7 @@ Input = Annotated[
     Argument(
         metavar="INPUT",
         help="CoNLL-U, or plain text with one sentence on each line; - is standard input. "
-        "Japanese and Chinese must come segmented, with spaces between words.",
+        "A parser's own tokenizer splits the text, if it has one.",
     ),
 ]
 Output = Annotated[

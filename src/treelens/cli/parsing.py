@@ -11,9 +11,12 @@ from treelens import defaults
 from treelens.cli import options
 from treelens.cli.options import DEFAULT_PRECISION, Algorithm, Format, emit
 from treelens.cli.outputs import protect_inputs
+from treelens.errors import TreelensError
 from treelens.registry import BUILT_IN_METHODS
 
 if TYPE_CHECKING:
+    from treelens.api.trees import Tree
+    from treelens.text.plain_text import Splitter
     from treelens.treebank.sentence import Sentence
 
 log = logging.getLogger(__name__)
@@ -21,15 +24,22 @@ log = logging.getLogger(__name__)
 
 def select(
     treebank: options.Treebank,
-    model: options.ModelName,
     output: Annotated[str, Option("--output", "-o", help="The parser file to write, as JSON.")],
+    model: Annotated[str | None, Option(help="A Hugging Face name or a local folder.")] = None,
     method: Annotated[
-        str,
+        str | None,
         Option(
             help=f"{', '.join(BUILT_IN_METHODS)}. ensembles is the paper's, and needs the gold "
-            "root; weighted gives the best trees from attention."
+            "root; weighted gives the best trees from attention.",
+            show_default="ensembles",
         ),
-    ] = "ensembles",
+    ] = None,
+    start_from: Annotated[
+        str | None, Option("--from", help="Start at this parser's or preset's weights and model.")
+    ] = None,
+    tokenizer: Annotated[
+        bool, Option("--tokenizer", help="Also train a tokenizer on the treebank's text.")
+    ] = False,
     sentences: Annotated[
         int | None,
         Option(
@@ -57,6 +67,8 @@ def select(
         treebank,
         model,
         method=method,
+        start_from=start_from,
+        tokenizer=tokenizer,
         sentences=sentences,
         heads=heads,
         seed=seed,
@@ -79,6 +91,12 @@ def parse(
     output: options.Output = None,
     decoder: options.DecoderOption = None,
     gold_root: options.GoldRoot = False,
+    paragraphs: Annotated[
+        bool, Option("--paragraphs", help="Find the sentences in running text.")
+    ] = False,
+    order: Annotated[
+        options.Order, Option(help="confidence puts the least sure sentences first.")
+    ] = options.Order.input,
     draw: options.Draw = False,
     tokenized: options.Tokenized = False,
     file_format: options.FormatOption = Format.auto,
@@ -100,15 +118,31 @@ def parse(
         allow_other_weights=allow_other_weights,
     )
     protect_inputs([output], [locate_parser(parser), model, loaded.about["model"]])
-    sentences = _read(source, file_format, tokenized, output)
-    emit(loaded.parse_all(sentences, decoder=decoder, gold_root=gold_root), output, draw)
+    sentences = _read(source, loaded._splitter(tokenized, paragraphs), file_format, output)
+    trees = loaded.parse_all(sentences, decoder=decoder, gold_root=gold_root)
+    if order == "confidence":
+        trees = _least_sure_first(trees)
+    emit(trees, output, draw)
 
 
-def _read(source: str, file_format: str, tokenized: bool, output: str | None) -> list["Sentence"]:
+def _least_sure_first(trees: list["Tree"]) -> list["Tree"]:
+    """By the words' mean confidence. A `sent_id` keeps each one's place in the input."""
+    if None in trees[0].confidence:
+        raise TreelensError("this parser gives no confidence: weighted, bilinear and combined do")
+    named = [
+        own if own.comment("sent_id") else own.with_comment("sent_id", str(n))
+        for n, own in enumerate(trees, 1)
+    ]
+    return sorted(named, key=lambda tree: sum(own or 0 for own in tree.confidence) / len(tree))
+
+
+def _read(
+    source: str, splitter: "Splitter", file_format: str, output: str | None
+) -> list["Sentence"]:
     """CoNLL-U may be parsed in place, but plain text must not turn into CoNLL-U."""
-    from treelens.treebank.reader import read_with_format
+    from treelens.text.reader import read_with_format
 
-    sentences, found = read_with_format(source, file_format=file_format, tokenized=tokenized)
+    sentences, found = read_with_format(source, splitter, file_format)
     if found != "conllu":
         protect_inputs([output], [source])
     return sentences
@@ -144,9 +178,11 @@ def reducibility(
     device: options.Device = defaults.DEVICE,
 ) -> None:
     """Score each word by what deleting it changes, and build trees from the scores."""
+    from treelens.text.plain_text import Splitter
+
     protect_inputs([output], [model])
     trees = treelens.reducibility(
-        _read(source, file_format, tokenized, output),
+        _read(source, Splitter(tokenized=tokenized), file_format, output),
         model,
         algorithm=algorithm.value,
         reducible_punct=reducible_punct,

@@ -38,8 +38,9 @@ def show(
     from treelens.files import write_text
     from treelens.report.explorer import Explorer
     from treelens.scores.alignment import require_same_words
+    from treelens.text.reader import read_input
     from treelens.treebank.encoding import source_name
-    from treelens.treebank.reader import read_input, read_treebank
+    from treelens.treebank.reader import read_treebank
 
     if parser and predicted:
         raise TreelensError("give --parser or --predicted, not both")

@@ -18,7 +18,8 @@ def check(
     scheme: SchemeOption = None,
 ) -> None:
     """Count a treebank's sentences and words, or list all of its faults."""
-    from treelens.treebank.reader import read_input, read_treebank
+    from treelens.text.reader import read_input
+    from treelens.treebank.reader import read_treebank
     from treelens.treebank.schemes import UD, choose_scheme
     from treelens.treebank.withheld import describe_withheld
 

@@ -31,6 +31,9 @@ class Corpus(NamedTuple):
         ):
             yield parser.build_tree(sentence, own, chosen, root == "gold", covered.windowed)
 
+    def part(self, part: slice) -> "Corpus":
+        return Corpus(self.sentences[part], self.features[part], self.model, self.coverage[part])
+
     def describe(self) -> Row:
         """The columns that every score on it has."""
         unknown = sum(own.unknown for own in self.coverage)

@@ -15,7 +15,11 @@ from treelens.treebank.schemes import Scheme
 
 
 def select_on(
-    corpus: Corpus, selection: Selection, headline_size: int, scheme: Scheme
+    corpus: Corpus,
+    selection: Selection,
+    headline_size: int,
+    scheme: Scheme,
+    start: FittedParser | None = None,
 ) -> FittedParser:
     """`corpus` has the trees that the method asks for. A small size samples the headline sentences."""
     size = selection.size
@@ -26,7 +30,7 @@ def select_on(
     whole = Training(
         corpus.model, corpus.features, corpus.sentences, scheme, max(selection.heads, 1), layer
     )
-    return select_parser(method_of(selection.method), whole.of_sentences(chosen))
+    return select_parser(method_of(selection.method), whole.of_sentences(chosen), start)
 
 
 def select_multilingual(corpora: Sequence[Corpus], size: int) -> FittedParser:

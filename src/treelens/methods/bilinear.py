@@ -16,8 +16,10 @@ from treelens.methods import state_fitting as fitting
 from treelens.methods.state_fitting import Batch, ProbeData, ProbeSettings
 from treelens.signals.identity import ModelInfo
 
-SETTINGS = ProbeSettings(rank=128, epochs=20, learning_rate=0.002, decay=1.0, dropout=0.3)
-_PILOT = replace(SETTINGS, rank=32, epochs=3, learning_rate=0.004, dropout=0.1, min_steps=30)
+SETTINGS = ProbeSettings(rank=128, epochs=20, learning_rate=0.002, decay=5.0, dropout=0.3)
+_PILOT = replace(
+    SETTINGS, rank=32, epochs=3, learning_rate=0.004, decay=1.0, dropout=0.1, min_steps=30
+)
 _LABEL_DECAY = 1.0
 
 

@@ -18,8 +18,8 @@ from treelens.methods.state_fitting import Batch, ProbeData, ProbeSettings
 from treelens.signals.identity import ModelInfo
 from treelens.trees.spanning import spanning_tree
 
-SETTINGS = ProbeSettings(rank=128, epochs=20, learning_rate=0.001, decay=10.0, dropout=0.0)
-_PILOT = replace(SETTINGS, rank=32, epochs=4, learning_rate=0.002, min_steps=30)
+SETTINGS = ProbeSettings(rank=128, epochs=60, learning_rate=0.0003, decay=20.0, dropout=0.05)
+_PILOT = replace(SETTINGS, rank=32, epochs=4, learning_rate=0.002, decay=10.0, min_steps=30)
 _LABEL_DECAY = 1.0
 
 

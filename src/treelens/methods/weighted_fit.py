@@ -6,6 +6,7 @@ The gradient is written out, so that a CPU job needs no deep-learning library.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -20,6 +21,7 @@ from treelens.methods.weighted_scorer import (
     pair_features,
     word_features,
 )
+from treelens.methods.weighted_start import starting_weights
 from treelens.treebank.schemes import arc_labels
 
 
@@ -51,7 +53,10 @@ class Objective:
         sentences, arc_label = training.sentences, training.scheme.arc_label
         self.parents = [parent_columns(sentence.heads) for sentence in sentences]
         names = [[arc_label(label) for label in sentence.labels] for sentence in sentences]
-        self.labels = sorted(set(map(arc_label, arc_labels(sentences))))
+        start = cast(WeightedScorer | None, training.start)
+        self.labels = sorted(
+            {*map(arc_label, arc_labels(sentences)), *(start.labels if start else ())}
+        )
         codes = {name: code for code, name in enumerate(self.labels)}
         self.gold_labels = [np.array([codes.get(name, 0) for name in own]) for own in names]
         self.heads = len(self.attention[0].between)
@@ -63,6 +68,17 @@ class Objective:
         trust = lift.clip(min=0) + 0.15
         self.shared_scale = np.full(self.shape[1], settings.shared_scale, np.float32)
         self.shared_scale[: 2 * self.heads] *= trust / np.sqrt((trust**2).mean())
+        self.start = None
+        if start:
+            known = starting_weights(start, self.labels, training)
+            self.start = self._for_standardised(known)
+
+    def _for_standardised(self, raw: Weights) -> Weights:
+        offset = raw.offset + (raw.word.sum(0) @ self.word_mean)[:, None]
+        root_bias = raw.root_bias + raw.root @ self.word_mean
+        return Weights(
+            raw.pair, raw.word / self.word_gain, offset, raw.root / self.word_gain, root_bias
+        )
 
     def _gather_statistics(self) -> Floats:
         """Standardise the word features, and return how far each reading favours gold arcs."""
@@ -89,21 +105,22 @@ class Objective:
         return lift.ravel() / arcs
 
     def weights(self, table: Floats) -> Weights:
-        """The table as weights over standardised word features."""
+        """The table as weights over standardised word features, added to those of the start."""
         rows = self.settings.label_scale * table[:-2] + self.shared_scale * table[-2]
         pair, word, offset, bias = np.split(rows, self.cuts, axis=1)
         pair, word = (np.stack(np.split(part, 2, axis=1)) for part in (pair, word))
         offset = self.settings.offset_scale * (offset + bias)
         offset -= (pair.sum(0) @ self.pair_mean)[:, None]
         root = table[-1, self.cuts[0] :][: len(self.word_mean)]
-        return Weights(pair, word, offset, root, np.zeros((), np.float32))
+        own = Weights(pair, word, offset, root, np.zeros((), np.float32))
+        return own if self.start is None else Weights(*map(np.add, own, self.start))
 
     def final_weights(self, table: Floats) -> Weights:
         """Weights over raw features, rounded as they are stored, so that saving changes nothing."""
         weights = self.weights(table)
         word, root = ((w * self.word_gain).round(DECIMALS) for w in (weights.word, weights.root))
         offset = weights.offset - (word.sum(0) @ self.word_mean)[:, None]
-        parts = (weights.pair, word, offset, root, -root @ self.word_mean)
+        parts = (weights.pair, word, offset, root, weights.root_bias - root @ self.word_mean)
         return Weights(
             *(np.asarray(np.round(np.asarray(p, float), DECIMALS), np.float32) for p in parts)
         )

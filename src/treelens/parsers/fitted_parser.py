@@ -10,6 +10,7 @@ from treelens.conventions import parent_columns
 from treelens.errors import TreelensError
 from treelens.registry import find_method
 from treelens.signals.identity import ModelInfo
+from treelens.text.tokenizer import Tokenizer
 from treelens.treebank.overlap import SEEN, sentence_key
 from treelens.treebank.sentence import Sentence
 from treelens.trees.decoders import decode
@@ -31,6 +32,7 @@ class FittedParser:
     about: dict[str, Any] = field(default_factory=dict)
     scheme: str = "ud"
     seen: frozenset[str] = frozenset()
+    tokenizer: Tokenizer | None = None
 
     @property
     def signal(self) -> str:

@@ -14,6 +14,7 @@ from treelens.machine import treelens_version
 from treelens.parsers.fitted_parser import FittedParser
 from treelens.registry import find_method, method_names
 from treelens.signals.identity import ModelInfo
+from treelens.text.tokenizer import Tokenizer
 from treelens.treebank.encoding import read_text
 from treelens.treebank.schemes import SCHEMES
 from treelens.trees.decoders import DECODERS
@@ -21,6 +22,7 @@ from treelens.trees.decoders import DECODERS
 VERSION = 2
 _PRESETS = Path(__file__).parent.parent / "presets"
 _MOST_LAYERS = _MOST_HEADS = 4096
+_MOST_KEYS = 100
 
 
 def preset_names() -> list[str]:
@@ -39,13 +41,14 @@ def save_parser(path: PathLike, parser: FittedParser) -> None:
         "about": parser.about,
         "seen": sorted(parser.seen),
         "scorer": parser.scorer.to_json(parser.model),
+        "tokenizer": asdict(parser.tokenizer) if parser.tokenizer else None,
     }
     write_text(path, _readable(content) + "\n")
 
 
 def _readable(value: Any, indent: str = "") -> str:
-    """JSON with a line for each key, but lists kept on one line."""
-    if not isinstance(value, dict) or not value:
+    """JSON with a line for each key, but lists and long tables kept on one line."""
+    if not isinstance(value, dict) or not 0 < len(value) <= _MOST_KEYS:
         return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
     inner = indent + "  "
     lines = (f"{inner}{json.dumps(key)}: {_readable(own, inner)}" for key, own in value.items())
@@ -78,7 +81,7 @@ def load_parser(source: PathLike) -> FittedParser:
 
 def _from_json(content: dict[str, Any]) -> FittedParser:
     if content["version"] == 1:
-        content = {"scheme": "ud", "seen": []} | content
+        content = {"scheme": "ud", "seen": [], "tokenizer": None} | content
     method = find_method(valid.one_of(content["method"], "method", method_names()))
     model = _checked_model(ModelInfo.from_json(content["model"]))
     about, seen = content["about"], content["seen"]
@@ -94,6 +97,7 @@ def _from_json(content: dict[str, Any]) -> FittedParser:
         about,
         valid.one_of(content["scheme"], "scheme", list(SCHEMES)),
         frozenset(seen),
+        None if content["tokenizer"] is None else Tokenizer.from_json(content["tokenizer"]),
     )
 
 

@@ -1,4 +1,4 @@
-"""The analyses that have targets of their own: probes on states, checkpoints and ablation.
+"""The analyses that have targets of their own: probes, checkpoints, ablation and few sentences.
 
 Each joins the whole run, and its report, once the config asks for it or it has been run.
 """
@@ -58,12 +58,20 @@ def ablation_scores(layout: "Layout") -> list[str]:
     ]
 
 
+def few_scores(layout: "Layout") -> list[str]:
+    grid = layout.grid
+    return [
+        layout.scores(*pair, "few") for pair in grid.multilingual if len(grid.transfer_sources) > 1
+    ]
+
+
 def included(layout: "Layout") -> dict[str, list[str]]:
     """Each included analysis, with its files of scores."""
     files = {
         "probes": probe_scores(layout),
         "checkpoints": checkpoint_scores(layout),
         "ablation": ablation_scores(layout),
+        "few": few_scores(layout),
     }
     asked = {"probes": bool(layout.grid.configured_probes), "checkpoints": True}
     return {

@@ -200,16 +200,27 @@ SECTIONS: dict[str, list[Item]] = {
              "series belongs to. Bands are 95% intervals, and dashed lines the baseline.")),
     ],
     "Ablation": [
-        *_items("figures.ablation", "ablation", reads.ablation,
+        *_items("figures.ablation", "ablation", analyses.ablation_scores,
             ("ablation_matrix", "Does the model need the heads?",
              "The change in the mean margin on each paradigm's minimal pairs when a relation's "
              "best heads are removed, as a share of the intact margin. A star marks a loss that "
              "exceeds every control, in which as many random heads of the same layers go.")),
-        *_items("tables.ablation", "ablation", reads.ablation,
+        *_items("tables.ablation", "ablation", analyses.ablation_scores,
             ("ablation_scores", "Minimal pairs with and without the heads",
              "Accuracy in percent / mean margin in nats: intact, without each relation's best "
              "heads, and the range of its controls' margins. A star marks a loss of margin that "
              "exceeds every control, with a paired 95% interval below their mean.")),
+    ],
+    "A new language": [
+        *_items("tables.few_sentences", "few", analyses.few_scores,
+            ("few_sentences_scores", "A new language from twenty sentences",
+             "UAS / LAS of weighted heads, with no gold root. Unseen is a parser fitted on the "
+             "other languages; alone, one fitted on a sample; from the start, the first moved by "
+             "that sample. Held out is the last fifth of the language's own selection treebank. "
+             "The calibration error is the mean gap between Confidence and accuracy, in points.")),
+        *_items("figures.few_sentences", "few", analyses.few_scores,
+            ("few_sentences_curves", "From 5 sentences to 1,000",
+             "LAS on the test data, with no gold root, as the mean over samples.")),
     ],
 }
 COMPARISON = [

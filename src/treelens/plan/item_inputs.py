@@ -67,10 +67,6 @@ def checkpoints(layout: Layout) -> list[str]:
     return [*analyses.checkpoint_scores(layout), *heads, *final]
 
 
-def ablation(layout: Layout) -> list[str]:
-    return analyses.ablation_scores(layout)
-
-
 def every_score(layout: Layout) -> list[str]:
     return [*scores(layout), *(path for own in analyses.included(layout).values() for path in own)]
 

@@ -57,7 +57,11 @@ def _of_row(row: Row) -> Iterator[tuple[str, str]]:
         yield pair, f"{row['windowed']} sentences exceed the model's window and were read in parts"
     if row["selected"] and row["size"] and row["selected"] < row["size"]:
         yield row["language"], f"the selection has only {row['selected']:,} sentences"
-    if row["sentences"] < _FEW_SENTENCES and row["experiment"] not in ("diagnosis", "reducibility"):
+    if row["sentences"] < _FEW_SENTENCES and row["experiment"] not in (
+        "diagnosis",
+        "reducibility",
+        "few",
+    ):
         yield _place(row), f"with only {row['sentences']} test sentences, scores are rough"
 
 

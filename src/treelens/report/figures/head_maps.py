@@ -29,7 +29,8 @@ def draw_test_maps(table: pd.DataFrame) -> Figure:
     """From the frame of `heads`. The head that the selection ranks first has a ring."""
     maps, marks = {}, {}
     for (relation, direction), own in table.groupby(["relation", "direction"], sort=False):
-        title = f"{relation} {direction}\n{own['arcs'].iloc[0]:,} arcs"
+        arcs = own["arcs"].iloc[0]
+        title = f"{relation} {direction}\n{arcs:,} arc{'' if arcs == 1 else 's'}"
         maps[title] = own.pivot(index="layer", columns="head", values="depacc")
         for first in own[own["rank"].eq(1).fillna(False)].itertuples():
             marks[title] = (first.layer, first.head)
@@ -53,7 +54,9 @@ def draw_maps(
         # A hybrid model's blocks without attention stay blank.
         by_block = values.reindex(range(values.index.max() + 1)).to_numpy(float)
         image = axes.imshow(by_block, vmin=0, vmax=100, origin="lower", aspect="auto")
-        if title in marks:
+        if values.isna().all(axis=None):
+            axes.text(0.5, 0.5, "no test arcs", ha="center", transform=axes.transAxes)
+        elif title in marks:
             layer, head = marks[title]
             axes.plot(head, layer, "o", color="red", markerfacecolor="none", markersize=9, mew=1.5)
         axes.set_title(title)
