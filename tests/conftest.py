@@ -3,6 +3,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+from huggingface_hub import constants
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
@@ -11,6 +12,13 @@ from helpers import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """treelens's cache starts empty; the models' stays where it is."""
+    os.environ.setdefault("HF_HOME", constants.HF_HOME)
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 @pytest.fixture(scope="session")

@@ -5,8 +5,10 @@ from pathlib import Path
 
 import numpy as np
 from hypothesis import strategies as st
+from typer.testing import CliRunner
 
 from treelens.arcs.scorer import Training
+from treelens.cli.main import app
 from treelens.parsers.selection import select_parser
 from treelens.registry import find_method
 from treelens.signals.identity import ModelInfo
@@ -86,3 +88,16 @@ def treelens_command(*arguments, stdin=None, cwd=None, **options):
     return subprocess.run(
         command, input=stdin, cwd=cwd, capture_output=True, encoding="utf-8", **options
     )
+
+
+def call(*arguments):
+    """The command line, in this process: quick, but its errors are exceptions."""
+    done = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+    assert done.exit_code == 0, done.output
+    return done.stdout
+
+
+def as_sud(sentences):
+    """The same trees under labels like SUD's."""
+    names = {"nsubj": "subj", "obj": "comp:obj", "aux": "comp:aux", "amod": "mod", "case": "udep"}
+    return [s.with_tree(s.heads, [names.get(own, own) for own in s.labels]) for s in sentences]

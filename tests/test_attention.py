@@ -8,6 +8,7 @@ import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tiny_models import MORE_DECODERS, MORE_ENCODERS
 from treelens.errors import TreelensError
 from treelens.signals import linear
 from treelens.signals.batches import run_in_batches
@@ -58,10 +59,10 @@ def plain_attention(folder, words, causal):
     return np.moveaxis(between, 2, 0), np.transpose(to_special), np.transpose(from_first)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", [*FAMILIES, "opt", *MORE_ENCODERS, *MORE_DECODERS])
 def test_a_padded_batch_equals_transformers_on_each_sentence(family, tiny, loaded):
     model = loaded(family)
-    assert model.info.causal == (family in ("gpt2", "llama"))
+    assert model.info.causal == (family in ("gpt2", "llama", "opt", *MORE_DECODERS))
     for words, found in zip(SENTENCES, attend(model, SENTENCES), strict=True):
         expected = plain_attention(tiny(family), words, model.info.causal)
         for ours, theirs in zip(

@@ -1,17 +1,24 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from helpers import PLANTED, is_tree, planted_attention, select_planted, sentence
+import treelens
+from helpers import EVALUATION, PLANTED, call, is_tree, planted_attention, select_planted, sentence
+from treelens.arcs import roots
 from treelens.arcs.depacc import FlatAttention, arcs_by_relation
 from treelens.arcs.scorer import Training
 from treelens.errors import TreelensError
+from treelens.methods import tree_search, weighted_scorer
 from treelens.methods.ensembles import Ensemble, EnsembleScorer, select_ensembles
 from treelens.methods.unlabelled import select_single_head
 from treelens.methods.weighted_fit import FitSettings, Objective
 from treelens.methods.weighted_scorer import pair_features
+from treelens.methods.weighted_start import agreement
+from treelens.parsers.selection import select_parser
 from treelens.parsers.storage import load_parser, preset_names, save_parser
+from treelens.registry import find_method
 from treelens.scores.depacc import count_depacc, count_positional
 from treelens.scores.evaluation import score_trees
 from treelens.signals.word_attention import WordAttention
@@ -208,3 +215,56 @@ def test_each_preset_records_its_model_data_and_score():
             for file in preset.about["data"]
         )
         assert {score["sentences"] for score in preset.about["scores"].values()} == {1000}
+
+
+def test_a_long_sentence_is_scored_in_parts_as_a_whole(sample, monkeypatch):
+    scorer = select_planted("weighted", planted_attention(sample), sample).scorer
+    (attention,) = planted_attention([sentence(" ".join("a" * 70), list(range(70)))])
+    whole = scorer.score(attention)
+    for module in (weighted_scorer, roots):
+        monkeypatch.setattr(module, "LONG_SENTENCE", 10)
+    np.testing.assert_allclose(scorer.score(attention).scores, whole.scores, atol=1e-4)
+    assert (scorer.score(attention).labels == whole.labels).mean() > 0.999
+
+
+def test_the_tree_search_is_the_same_without_its_kept_logs(sample, monkeypatch):
+    attention = planted_attention(sample, heads=20)
+    kept = tree_search.search_heads(Training(PLANTED, attention, sample))
+    monkeypatch.setattr(tree_search, "_KEPT_VALUES", 0)
+    assert tree_search.search_heads(Training(PLANTED, attention, sample)) == kept
+
+
+def test_a_start_keeps_its_labels_and_gives_way_when_it_is_wrong(sample):
+    attention = planted_attention(sample)
+    start = select_planted("weighted", attention[:40], sample[:40])
+
+    def moved(features, numbers):
+        few = Training(PLANTED, features, sample).of_sentences(numbers)
+        parser = select_parser(find_method("weighted"), few, start)
+        trees = list(map(parser.build_tree, sample[45:], features[45:]))
+        return parser, score_trees(sample[45:], trees), agreement(start.scorer, few)
+
+    parser, scores, trust = moved(attention, [40])
+    alone = select_planted("weighted", attention[40:41], sample[40:41])
+    assert set(parser.scorer.labels) >= set(start.scorer.labels) > set(alone.scorer.labels)
+    assert (
+        trust == 1
+        and scores.las
+        > 15
+        + score_trees(sample[45:], list(map(alone.build_tree, sample[45:], attention[45:]))).las
+    )
+    other_heads = [replace(own, between=np.roll(own.between, 3, 0)) for own in attention]
+    _, scores, trust = moved(other_heads, range(20))
+    assert trust < 0.3 and scores.uas > 90
+
+
+def test_select_from_takes_the_parsers_model(tiny, sample, tmp_path):
+    treelens.select(sample[:20], tiny("bert"), method="weighted").save(start := tmp_path / "s.json")
+    call("select", EVALUATION, "--from", start, "--sentences", 5, "-o", tmp_path / "p.json")
+    assert load_parser(tmp_path / "p.json").model == load_parser(start).model
+    for options, message in (
+        ({"model": tiny("bert", 1)}, "other weights"),
+        ({"method": "tree"}, "only the method"),
+    ):
+        with pytest.raises(TreelensError, match=message):
+            treelens.select(sample, start_from=start, **options)

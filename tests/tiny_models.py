@@ -1,5 +1,7 @@
 """Small random models of each family, with tokenizers trained on the bundled sample."""
 
+from functools import partial
+
 import torch
 import transformers as hf
 from tokenizers import (
@@ -104,9 +106,74 @@ FAMILIES = {
 }
 
 
-def save(family, path, seed):
+DECODER = ENCODER | IDS | {"num_key_value_heads": 1, "head_dim": 8}
+EXPERTS = DECODER | {"moe_intermediate_size": 8, "num_experts_per_tok": 2}
+SEQ2SEQ = IDS | {
+    "d_model": 16,
+    "encoder_layers": 2,
+    "decoder_layers": 1,
+    "decoder_start_token_id": 1,
+}
+SEQ2SEQ |= {
+    f"{side}_{key}": n
+    for side in ("encoder", "decoder")
+    for key, n in (("attention_heads", 2), ("ffn_dim", 16))
+}
+SEQ2SEQ |= {"init_std": 0.3, "max_position_embeddings": WINDOW}
+SHORT = IDS | {
+    "hidden_size": 16,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "initializer_range": 0.3,
+}
+# By transformers' own name for the family.
+MORE_ENCODERS = {
+    "camembert": ENCODER | IDS,
+    "electra": ENCODER | {"embedding_size": 8},
+    "distilbert": {
+        "dim": 16,
+        "n_layers": 2,
+        "n_heads": 2,
+        "hidden_dim": 16,
+        "initializer_range": 0.3,
+    },
+    "deberta": ENCODER,
+    "deberta-v2": ENCODER | {"relative_attention": True},
+    "mpnet": ENCODER | IDS,
+    "ernie": ENCODER,
+    "roformer": ENCODER | {"embedding_size": 16},
+    "megatron-bert": ENCODER,
+    "bart": SEQ2SEQ,
+    "marian": SEQ2SEQ,
+    "mt5": FAMILIES["t5"][2],
+}
+MORE_DECODERS = {
+    **dict.fromkeys(["mistral", "qwen2", "qwen3", "gemma", "gemma2", "gemma3_text"], DECODER),
+    **dict.fromkeys(["phi", "phi3", "olmo2", "starcoder2"], DECODER),
+    "gpt_neox": ENCODER | IDS,
+    "gptj": SHORT | {"rotary_dim": 4},
+    "bloom": SHORT,
+    "falcon": SHORT,
+    "mixtral": EXPERTS | {"num_local_experts": 2},
+    "lfm2": DECODER | {"num_hidden_layers": 4, "layer_types": ["conv", "full_attention"] * 2},
+}
+for more, template in ((MORE_ENCODERS, "<s> $A </s>"), (MORE_DECODERS, "<s> $A")):
+    for name, sizes in more.items():
+        FAMILIES[name] = (
+            partial(byte_level, template),
+            partial(hf.AutoConfig.for_model, name),
+            sizes,
+        )
+
+
+def build(family, seed=0, task=hf.AutoModel):
     make_tokenizer, config, sizes = FAMILIES[family]
     tokenizer = make_tokenizer()
     torch.manual_seed(seed)
-    hf.AutoModel.from_config(config(vocab_size=len(tokenizer), **sizes)).save_pretrained(path)
-    tokenizer.save_pretrained(path)
+    return task.from_config(config(vocab_size=len(tokenizer), **sizes)), tokenizer
+
+
+def save(family, path, seed=0, task=hf.AutoModel):
+    for part in build(family, seed, task):
+        part.save_pretrained(path)
+    return str(path)

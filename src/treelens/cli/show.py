@@ -1,6 +1,7 @@
 """The explorer's command."""
 
 import logging
+import os
 from typing import Annotated
 
 from typer import Option
@@ -17,8 +18,12 @@ log = logging.getLogger(__name__)
 def show(
     source: options.Input,
     output: Annotated[str, Option("--output", "-o", help="The HTML page to write.")],
-    parser: Annotated[str | None, Option(help="Parse with this, and embed its heads.")] = None,
-    predicted: Annotated[str | None, Option(help="Or show the trees of this CoNLL-U file.")] = None,
+    parser: Annotated[
+        list[str] | None, Option(help="Parse with this, and embed its heads; repeat it.")
+    ] = None,
+    predicted: Annotated[
+        list[str] | None, Option(help="Show the trees of this CoNLL-U file; repeat it.")
+    ] = None,
     reducibility: Annotated[
         str | None, Option(metavar="MODEL", help="Shade words by this model's reducibility.")
     ] = None,
@@ -38,36 +43,42 @@ def show(
     from treelens.files import write_text
     from treelens.report.explorer import Explorer
     from treelens.scores.alignment import require_same_words
-    from treelens.text.reader import read_input
+    from treelens.text.plain_text import Splitter
+    from treelens.text.reader import read_with_format
     from treelens.treebank.encoding import source_name
     from treelens.treebank.reader import read_treebank
 
-    if parser and predicted:
-        raise TreelensError("give --parser or --predicted, not both")
-    protect_inputs([output], [source, parser, predicted, reducibility, model])
-    sentences = read_input(source, file_format=file_format, tokenized=tokenized)
+    parsers, files = parser or [], predicted or []
+    protect_inputs([output], [source, *parsers, *files, reducibility, model])
+    loaded = [
+        treelens.load(own, model=model, trust_remote_code=trust_remote_code, device=device)
+        for own in parsers
+    ]
+    splitter = loaded[0]._splitter(tokenized) if loaded else Splitter(tokenized=tokenized)
+    sentences, _ = read_with_format(source, splitter, file_format)
     if any(sentence.has_tree for sentence in sentences):
         require_trees(sentences)
-    elif not (parser or predicted or reducibility):
+    elif not (parsers or files or reducibility):
         raise TreelensError(f"{source_name(source)} has no trees to show: give --parser")
-    page = Explorer(source_name(source), sentences, attention_mb)
+    shared = os.path.commonprefix([*parsers, *files]).rpartition("/")[0] + "/"
+    names = [name.removeprefix(shared) for name in (*parsers, *files)] or (
+        ["reducibility"] if reducibility else []
+    )
+    page = Explorer(source_name(source), sentences, attention_mb, names)
+    for system, file in enumerate(files, len(parsers)):
+        guesses = read_treebank(file)
+        require_same_words(sentences, guesses)
+        for number, guess in enumerate(guesses):
+            page.add_prediction(number, guess, system)
     if reducibility:
         trees = treelens.reducibility(
             sentences, reducibility, trust_remote_code=trust_remote_code, device=device
         )
         for number, tree in enumerate(trees):
-            page.add_prediction(number, tree)
-    if predicted:
-        guesses = read_treebank(predicted)
-        require_same_words(sentences, guesses)
-        for number, guess in enumerate(guesses):
-            page.add_prediction(number, guess)
-    if parser:
-        loaded = treelens.load(
-            parser, model=model, trust_remote_code=trust_remote_code, device=device
-        )
-        for number, guess, attention in loaded._run(sentences, decoder, gold_root):
-            page.add_prediction(number, guess)
-            page.add_heads(number, guess, attention, loaded._parser)
+            (page.add_shading if parsers or files else page.add_prediction)(number, tree)
+    for system, own in enumerate(loaded):
+        for number, guess, features in own._run(sentences, decoder, gold_root):
+            page.add_prediction(number, guess, system)
+            page.add_heads(number, guess, features, own._parser, system)
     write_text(output, page.render())
     log.info("wrote %s. %s", output, page.attention_note())

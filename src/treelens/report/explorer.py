@@ -13,42 +13,71 @@ from treelens.parsers.fitted_parser import FittedParser
 from treelens.report.arc_layout import arc_levels, is_right_to_left
 from treelens.report.table import LATEX_ESCAPES
 from treelens.report.templating import render_template
+from treelens.scores.attachment import LENGTHS, SHORTEST_OF_LENGTH
 from treelens.signals.word_attention import WordAttention, widen
-from treelens.treebank.labels import universal
+from treelens.treebank.overlap import SEEN, describe_overlap
+from treelens.treebank.schemes import detect_scheme
 from treelens.treebank.sentence import Sentence
 
 HEADS_PER_ARC = 3
 
 
 class Explorer:
-    def __init__(self, title: str, sentences: Sequence[Sentence], attention_mb: float) -> None:
-        self._title = title
+    """`systems` names the parsers or files whose trees are shown."""
+
+    def __init__(
+        self,
+        title: str,
+        sentences: Sequence[Sentence],
+        attention_mb: float,
+        systems: Sequence[str] = ("predicted",),
+    ) -> None:
+        self._title, self._systems = title, list(systems)
+        self._scheme = detect_scheme(sentences)
         self._budget = attention_mb * 1e6
-        self._sizes: dict[int, int] = {}
+        self._sizes: dict[tuple[int, int], int] = {}
         self._has_parser = False
+        self._seen = [0] * len(systems)
         self._entries: list[dict[str, Any]] = [
             {
                 "id": sentence.comment("sent_id") or str(number),
                 "words": sentence.words,
                 "rtl": is_right_to_left(sentence.words),
-                "gold": _arcs(sentence) if sentence.has_tree else None,
+                "gold": self._arcs(sentence) if sentence.has_tree else None,
                 "reducibility": _numbers(sentence, "Reducibility"),
+                "systems": [None] * len(systems),
             }
             for number, sentence in enumerate(sentences, 1)
         ]
 
-    def add_prediction(self, number: int, tree: Sentence) -> None:
+    def add_shading(self, number: int, tree: Sentence) -> None:
         entry = self._entries[number]
-        entry["predicted"] = _arcs(tree)
         entry["reducibility"] = entry["reducibility"] or _numbers(tree, "Reducibility")
+
+    def add_prediction(self, number: int, tree: Sentence, system: int = 0) -> None:
+        self.add_shading(number, tree)
+        self._seen[system] += tree.comment(SEEN) == "yes"
+        entry, predicted = self._entries[number], self._arcs(tree)
+        entry["systems"][system] = own = {"predicted": predicted}
         if gold := entry["gold"]:
-            columns = zip(gold["heads"], tree.heads, gold["labels"], tree.labels, strict=True)
-            entry["errors"] = [
-                "head" if a != b else "label" if universal(x) != universal(y) else ""
-                for a, b, x, y in columns
+            columns = (arcs[key] for key in ("heads", "relations") for arcs in (gold, predicted))
+            own["errors"] = [  # type: ignore[assignment]
+                "head" if a != b else "label" if x != y else ""
+                for a, b, x, y in zip(*columns, strict=True)
             ]
 
-    def add_heads(self, number: int, tree: Sentence, features: Any, parser: FittedParser) -> None:
+    def _arcs(self, tree: Sentence) -> dict[str, Any]:
+        return {
+            "heads": tree.heads,
+            "labels": tree.labels,
+            "relations": list(map(self._scheme.label, tree.labels)),
+            "levels": arc_levels(tree.heads),
+            "confidence": _numbers(tree, "Confidence"),
+        }
+
+    def add_heads(
+        self, number: int, tree: Sentence, features: Any, parser: FittedParser, system: int = 0
+    ) -> None:
         """Embed the heads behind each arc. Over the budget, later sentences lose their maps."""
         if not isinstance(parser.scorer, HeadReader):
             return
@@ -61,35 +90,41 @@ class Explorer:
         names = {
             head: "{}-{}".format(*parser.model.locate(head)) for own in behind for head, _ in own
         }
-        entry = self._entries[number]
+        entry = self._entries[number]["systems"][system]
         entry["behind"] = [[(names[head], direction) for head, direction in own] for own in behind]
         size = len(names) * len(attention) ** 2 * 4 // 3
         if size > self._budget:
             return
         entry["maps"] = {name: _pack(attention, head) for head, name in names.items()}
-        self._sizes[number] = size
+        self._sizes[number, system] = size
         while sum(self._sizes.values()) > self._budget:
             last = max(self._sizes)
-            del self._sizes[last], self._entries[last]["maps"]
+            del self._sizes[last], self._entries[last[0]]["systems"][last[1]]["maps"]
 
     def attention_note(self) -> str:
         if not self._has_parser:
             return "Give --parser to see the heads behind each arc."
+        embedded = len({number for number, _ in self._sizes})
         return (
-            f"Heat maps are embedded for {len(self._sizes):,} of {len(self._entries):,} sentences, "
+            f"Heat maps are embedded for {embedded:,} of {len(self._entries):,} sentences, "
             f"within a limit of {self._budget / 1e6:g} MB (--attention-mb)."
         )
 
     def render(self) -> str:
-        data = {"sentences": self._entries, "latex": LATEX_ESCAPES}
+        lengths = list(zip(LENGTHS, SHORTEST_OF_LENGTH, strict=True))
+        data = {"sentences": self._entries, "systems": self._systems, "lengths": lengths}
+        warnings = [
+            f"{name}: {describe_overlap(seen, len(self._entries))}."
+            for name, seen in zip(self._systems, self._seen, strict=True)
+            if seen
+        ]
         return render_template(
-            "explorer.html", title=self._title, note=self.attention_note(), data=data
+            "explorer.html",
+            title=self._title,
+            note=self.attention_note(),
+            warnings=warnings,
+            data=data | {"latex": LATEX_ESCAPES},
         )
-
-
-def _arcs(tree: Sentence) -> dict[str, Any]:
-    arcs = {"heads": tree.heads, "labels": tree.labels, "levels": arc_levels(tree.heads)}
-    return arcs | {"confidence": _numbers(tree, "Confidence")}
 
 
 def _numbers(sentence: Sentence, key: str) -> list[float] | None:

@@ -15,7 +15,7 @@ from treelens.treebank.sentence import Sentence
 
 _ROOT, _UNALIGNED = -1, -2
 LENGTHS = ("root", "1", "2", "3", "4", "5-6", "7-9", "10+")
-_SHORTEST_OF_LENGTH = (0, 1, 2, 3, 4, 5, 7, 10)
+SHORTEST_OF_LENGTH = (0, 1, 2, 3, 4, 5, 7, 10)
 
 
 class Group(NamedTuple):
@@ -38,7 +38,7 @@ class _Words:
         self.whole_label = np.array(labels, object)
         self.label = np.array(list(map(scheme.label, labels)), object)
         length = np.where(parents == 0, 0, abs(self.parent - np.arange(len(parents))))
-        self.length = np.array(LENGTHS)[np.searchsorted(_SHORTEST_OF_LENGTH, length, "right") - 1]
+        self.length = np.array(LENGTHS)[np.searchsorted(SHORTEST_OF_LENGTH, length, "right") - 1]
         self.scored: Bools = np.ones(len(parents), bool)
 
 

@@ -1,72 +1,113 @@
 // The list of sentences, and the one on show.
-const byId = (id) => document.getElementById(id);
-const { sentences, latex } = JSON.parse(byId("data").textContent);
-const searchable = (text) => text.normalize("NFC").toLowerCase();
 const percentRight = (errors, wrong) => (100 * errors.filter((e) => !wrong.includes(e)).length) / errors.length;
 const scoreText = (errors) =>
   `UAS ${percentRight(errors, ["head"]).toFixed(1)}, LAS ${percentRight(errors, ["head", "label"]).toFixed(1)}`;
 const ORDERS = {
-  file: () => 0,
   worst: (a, b) => a.uas - b.uas,
   best: (a, b) => b.uas - a.uas,
   longest: (a, b) => b.words.length - a.words.length,
 };
-let shown;
+const seenBy = (sentence, system) => ({ ...sentence, ...sentence.systems[system] });
+let view = {}, shown, listed = [], preparedFor;
 
 function showSentence(sentence) {
   shown?.button.removeAttribute("aria-current");
+  if (shown) shown.button.tabIndex = -1;
   shown = sentence;
+  for (const id of ["arc", "maps", "tree", "legend"]) byId(id).replaceChildren();
+  for (const id of ["export-svg", "export-tikz"]) byId(id).disabled = !sentence;
+  byId("heading").textContent = "No sentence passes these filters";
+  if (!sentence) return;
   sentence.button.setAttribute("aria-current", "true");
-  byId("heading").textContent = sentence.id + (sentence.errors ? `: ${scoreText(sentence.errors)}` : "");
+  sentence.button.tabIndex = 0;
+  const chosen = systemOf(view), first = seenBy(sentence, chosen), marked = markedWords(sentence, view) ?? [];
+  byId("heading").textContent = sentence.id + (first.errors ? `: ${scoreText(first.errors)}` : "");
   byId("legend").textContent = [
-    sentence.errors && "Gold above, predicted below. A wrong parent is orange and dashed; a wrong label is underlined.",
-    sentence.predicted && "Click a predicted arc for details.",
+    first.errors && "Gold above, predicted below. A wrong parent is orange and dashed; a wrong label is underlined.",
+    marked.length && "The chosen arcs are thick, and their words are framed.",
+    first.predicted && "Click a predicted arc for details.",
     sentence.reducibility && "Darker words have higher scores: they are less reducible.",
   ].filter(Boolean).join(" ");
-  byId("arc").textContent = "";
-  byId("maps").replaceChildren();
-  byId("tree").replaceChildren(drawTree(sentence, (word, arc) => {
-    document.querySelector(".chosen")?.classList.remove("chosen");
-    arc.classList.add("chosen");
-    byId("arc").textContent = describeArc(sentence, word);
-    byId("maps").replaceChildren(...heatMaps(sentence, word));
-  }));
-  byId("tree").scrollLeft = sentence.rtl ? byId("tree").scrollWidth : 0;
+  for (const system of new Set([chosen, ...systems.keys()])) {
+    const own = seenBy(sentence, system);
+    if (systems.length > 1) byId("tree").append(make("h3", "", systems[system]));
+    byId("tree").append(drawTree(own, system === chosen ? marked : [], (word, arc) => {
+      document.querySelector(".chosen")?.classList.remove("chosen");
+      arc.classList.add("chosen");
+      byId("arc").textContent = describeArc(own, word);
+      byId("maps").replaceChildren(...heatMaps(own, word));
+    }));
+  }
+  const tree = byId("tree"), frame = tree.querySelector(".frame");
+  tree.scrollLeft = frame ? frame.x.baseVal.value - tree.clientWidth / 2 : sentence.rtl ? tree.scrollWidth : 0;
 }
 
-function updateList() {
-  const query = searchable(byId("search").value.trim());
-  const found = sentences.filter((s) => s.text.includes(query)).sort(ORDERS[byId("order").value]);
+function prepareSystem() {
+  preparedFor = systemOf(view);
+  fillChoices(view);
+  const wordCount = sentences.reduce((sum, sentence) => sum + sentence.words.length, 0);
+  byId("totals").textContent = `${wordCount} words`;
+  if (!isScored) return;
+  byId("totals").append(`; ${scoreText(sentences.flatMap((s) => s.systems[preparedFor].errors))}`);
+  byId("sums").replaceChildren(...summaryTables(view));
+  for (const sentence of sentences) {
+    sentence.uas = percentRight(sentence.systems[preparedFor].errors, ["head"]);
+    sentence.button.firstChild.textContent = sentence.uas.toFixed(0);
+  }
+}
+
+function showView() {
+  view = readView();
+  if (systemOf(view) !== preparedFor) prepareSystem();
+  for (const field of byId("filters").elements) if (field.value !== (view[field.name] ?? "")) field.value = view[field.name] ?? "";
+  listed = sentences.filter((sentence) => passes(sentence, view));
+  if (Object.hasOwn(ORDERS, view.order)) listed.sort(ORDERS[view.order]);
   const buttons = document.createDocumentFragment();
-  for (const sentence of found) buttons.append(sentence.button);
+  for (const sentence of listed) buttons.append(sentence.button);
   byId("list").replaceChildren(buttons);
-  byId("count").textContent = `${found.length} of ${sentences.length} sentences`;
+  const arcs = markedWords(sentences[0], view) && listed.reduce((sum, s) => sum + markedWords(s, view).length, 0);
+  byId("count").textContent = `${listed.length} of ${sentences.length} sentences` + (arcs === null ? "" : `, ${arcs} arcs`);
+  showSentence(listed.find((sentence) => sentence === sentences[view.sentence - 1]) ?? listed[0]);
+}
+
+function choose(sentence) {
+  view.sentence = sentences.indexOf(sentence) + 1;
+  history.replaceState(null, "", addressOf(view));
+  byId("summary").open = false;
+  showSentence(sentence);
+}
+
+function followAddress() {
+  showView();
+  byId("summary").open = !Object.keys(view).some((key) => key !== "parser");
 }
 
 for (const sentence of sentences) {
-  const labels = [sentence.gold, sentence.predicted].flatMap((arcs) => arcs?.labels ?? []);
-  const [button, score, text] = ["button", "b", "span"].map((name) => document.createElement(name));
-  sentence.text = searchable([sentence.words.join(" "), sentence.id, ...labels].join("\n"));
-  if (sentence.errors) {
-    sentence.uas = percentRight(sentence.errors, ["head"]);
-    score.textContent = sentence.uas.toFixed(0);
-    button.append(score);
-  }
-  text.textContent = sentence.words.join(" ");
-  text.dir = sentence.rtl ? "rtl" : "ltr";
-  button.append(text);
-  button.addEventListener("click", () => showSentence(sentence));
-  sentence.button = button;
+  const trees = [sentence.gold, ...sentence.systems.map((own) => own?.predicted)];
+  sentence.text = searchable([sentence.words.join(" "), sentence.id, ...trees.flatMap((arcs) => arcs?.labels ?? [])].join("\n"));
+  const text = Object.assign(make("span", "", sentence.words.join(" ")), { dir: sentence.rtl ? "rtl" : "ltr" });
+  sentence.button = Object.assign(make("button", "", ...(isScored ? [make("b")] : []), text), { tabIndex: -1 });
+  sentence.button.addEventListener("click", () => choose(sentence));
 }
 
-const allErrors = sentences.flatMap((sentence) => sentence.errors ?? []);
-const wordCount = sentences.reduce((sum, sentence) => sum + sentence.words.length, 0);
-byId("totals").textContent = `${wordCount} words` + (allErrors.length ? `; ${scoreText(allErrors)}` : "");
-for (const option of byId("order").options) option.disabled = ["worst", "best"].includes(option.value) && !allErrors.length;
-byId("search").addEventListener("input", updateList);
-byId("order").addEventListener("change", updateList);
+byId("summary").hidden = !isScored;
+byId("parser-choice").hidden = systems.length < 2;
+for (const option of byId("order").options) option.disabled = ["worst", "best"].includes(option.value) && !isScored;
+byId("filters").addEventListener("submit", (event) => event.preventDefault());
+byId("filters").addEventListener("input", () => {
+  history.replaceState(null, "", addressOf(Object.fromEntries(new FormData(byId("filters")))));
+  showView();
+});
+byId("list").addEventListener("keydown", (event) => {
+  const next = listed[listed.indexOf(shown) + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+  if (!next) return;
+  event.preventDefault();
+  choose(next);
+  next.button.focus();
+});
+// A count that was chosen hides its own link, so the keyboard goes on from its first sentence.
+addEventListener("hashchange", () => { followAddress(); if (!byId("summary").open) shown?.button.focus(); });
 byId("export-svg").addEventListener("click", () =>
-  saveFile("tree.svg", "image/svg+xml", new XMLSerializer().serializeToString(drawTree(shown))));
-byId("export-tikz").addEventListener("click", () => saveFile("tree.tex", "text/x-tex", toTikz(shown, latex)));
-updateList();
-showSentence(sentences[0]);
+  saveFile("tree.svg", "image/svg+xml", new XMLSerializer().serializeToString(drawTree(seenBy(shown, systemOf(view))))));
+byId("export-tikz").addEventListener("click", () => saveFile("tree.tex", "text/x-tex", toTikz(seenBy(shown, systemOf(view)), latex)));
+followAddress();

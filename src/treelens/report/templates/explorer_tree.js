@@ -17,7 +17,7 @@ function textWidth(text, size) {
   return ruler.measureText(text).width;
 }
 
-function drawTree(sentence, onArc) {
+function drawTree(sentence, marked = [], onArc = () => {}) {
   const { words, gold, predicted } = sentence;
   const widths = words.map((word, i) => {
     const labels = [gold, predicted].map((arcs) => textWidth(arcs?.labels[i] ?? "", 11));
@@ -43,15 +43,23 @@ function drawTree(sentence, onArc) {
         rx: 4, fill: "#e69f00", "fill-opacity": (0.8 * score) / highest,
       });
     }
+    if (marked.includes(i)) {
+      svgElement(group, "rect", {
+        class: "frame", x: xs[i] - widths[i] / 2 + 3, y: middle - 12, width: widths[i] - 6, height: 24,
+        rx: 4, fill: "none", stroke: "black", "stroke-width": 1.5,
+      });
+    }
     svgElement(group, "text", {
       x: xs[i], y: middle + 5, "font-size": 15, direction: sentence.rtl ? "rtl" : "ltr",
     }, word);
-    if (gold) drawArc(svg, gold, i, xs, middle, -1, "");
+    if (gold) drawArc(svg, gold, i, xs, middle, -1, "").classList.toggle("marked", marked.includes(i));
     if (!predicted) return;
     const arc = drawArc(svg, predicted, i, xs, middle, 1, sentence.errors?.[i] ?? "");
+    arc.classList.toggle("marked", marked.includes(i));
     arc.setAttribute("tabindex", 0);
+    arc.setAttribute("role", "button");
     arc.addEventListener("click", () => onArc(i, arc));
-    arc.addEventListener("keydown", (event) => event.key === "Enter" && onArc(i, arc));
+    arc.addEventListener("keydown", (event) => ["Enter", " "].includes(event.key) && onArc(i, arc));
   });
   return svg;
 }

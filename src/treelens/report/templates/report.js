@@ -1,14 +1,7 @@
-// The heads behind one cell of the grid. All text goes in as text nodes, never as markup.
+// The heads behind one cell of the grid.
 const { columns } = JSON.parse(document.getElementById("head-data").textContent);
 const cells = new Map(columns.flatMap((column) =>
   Object.entries(column.cells).map(([relation, cell]) => [cell.id, { ...cell, ...column, relation }])));
-
-function make(name, className, ...children) {
-  const element = document.createElement(name);
-  if (className) element.className = className;
-  element.append(...children);
-  return element;
-}
 
 function shade(element, percent) {
   element.style.background = `rgb(8 64 129 / ${percent}%)`;
