@@ -35,7 +35,7 @@ lint: $(INSTALLED)
 
 presets: $(INSTALLED)
 	$(BIN)/snakemake presets --cores 8 --resources gpu=1
-	cp results/presets/*.json src/treelens/presets/
+	$(BIN)/python scripts/score_raw_text.py results src/treelens/presets
 
 docs: $(INSTALLED)
 	$(BIN)/snakemake all compare_models --cores 8 --resources gpu=1

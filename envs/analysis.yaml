@@ -18,4 +18,3 @@ dependencies:
   - pip
   - pip:
       - conllu ==6.1.1
-      - ufal.chu_liu_edmonds ==1.0.3

@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python =3.11
   - numpy =2.4
+  - numba =0.68
   - matplotlib-base =3.11
   - udapi =0.5.2
   - jinja2
@@ -18,4 +19,3 @@ dependencies:
   - pip:
       - conllu ==6.1.1
       - mplfonts ==0.0.11
-      - ufal.chu_liu_edmonds ==1.0.3

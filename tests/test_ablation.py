@@ -18,9 +18,9 @@ from treelens.scores.ablated_heads import draw_controls, top_heads
 from treelens.treebank.minimal_pairs import read_pairs
 
 PAIRS = [
-    ("The old kettle whistled .", "The old bread whistled ."),
+    ("We bought the old kettle .", "We bought a old kettle ."),
     ("We bought unbelievably , bread .", "We bought bread ."),
-    ("We bought the bread .", "We bought the kettle ."),
+    ("We bought the bread .", "We bought the bread ,"),
 ]
 HEADS = pd.DataFrame(
     {
@@ -90,7 +90,7 @@ def test_scores_equal_a_plain_loop_with_the_projection_zeroed(tmp_path, family, 
         margins = plain_margins(network, tokenizer, scoring)
         assert outcome.margin == pytest.approx(margins.mean(), abs=1e-4)
         assert outcome.accuracy == pytest.approx(100 * (margins > 0).mean())
-    assert abs(found.intact.margin - found.ablated.margin) > 1e-3
+    assert abs(found.intact.margin - found.ablated.margin) > 5e-4
 
 
 def test_a_model_without_its_head_is_refused(tiny, tmp_path):

@@ -36,9 +36,9 @@ def test_each_direction_has_its_own_arcs_and_baseline():
 def test_a_perfect_head_scores_100_and_a_blind_direction_has_none(sample):
     attention = masked(planted_attention(sample))
     found = ensembles.select_ensembles(Training(PLANTED, attention, sample, ensemble_size=1))
-    assert found["det"] == {"p2d": ((2,), 1.0, 1.0)}
+    assert list(found["det"]) == ["p2d"] and found["obj"]["d2p"][:2] == ((1,), 1.0)
     (counts,) = count_depacc([found], attention, sample)
-    assert ("det", "d2p") not in counts and join_directions(counts)["obj"].percent == 100
+    assert ("det", "d2p") not in counts and counts["obj", "d2p"].percent == 100
     assert join_directions(counts)["all"].totals.sum() == sum(len(own) - 1 for own in sample)
 
 

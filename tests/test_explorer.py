@@ -1,3 +1,4 @@
+import random
 import shutil
 import subprocess
 from xml.etree import ElementTree
@@ -5,7 +6,7 @@ from xml.etree import ElementTree
 import pytest
 
 import treelens
-from helpers import SAMPLE, sentence, treelens_command
+from helpers import SAMPLE, call, sentence, treelens_command
 from treelens.report.explorer import Explorer
 
 pytestmark = pytest.mark.end_to_end
@@ -88,3 +89,83 @@ def test_exports(browse, page_file, tmp_path):
         ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
     )
     assert done.returncode == 0, done.stdout
+
+
+@pytest.fixture
+def two_predictions(sample, tmp_path):
+    generator, gold = random.Random(0), sample * 2
+    for name in "ab":
+        trees = []
+        for own in gold:
+            labels = [generator.choice([label] * 3 + ["obj", "nmod:poss"]) for label in own.labels]
+            trees.append(
+                own.with_tree(generator.choice([own.heads, list(range(len(own)))]), labels)
+            )
+        treelens.write(tmp_path / name, trees)
+    treelens.write(tmp_path / "gold", gold)
+    files = ["--predicted", tmp_path / "a", "--predicted", tmp_path / "b"]
+    call("show", tmp_path / "gold", *files, "-o", tmp_path / "page.html")
+    return tmp_path
+
+
+def test_the_counts_equal_evaluates_and_lead_to_their_arcs(browse, two_predictions):
+    folder = two_predictions
+    page = browse(folder / "page.html")
+    for by, table, keys in (
+        ("label", "relation", ("count", "correct")),
+        ("length", "length", ("count",)),
+    ):
+        groups = treelens.evaluate(folder / "gold", folder / "a", by=by).groups
+        rows = [row.split("\t") for row in page.locator(f"#by-{table} tr").all_inner_texts()[1:]]
+        found = {name: list(map(int, cells[: len(keys)])) for name, *cells in rows}
+        assert found == {
+            name: [own[key] for key in keys]
+            for name, own in groups.items()
+            if own["count"] or by == "label"
+        }
+    for table in ("by-relation", "by-length", "confusions", "rivals"):
+        page.click("#clear")
+        link = page.locator(f"#{table} a").nth(1)
+        count = link.inner_text()
+        link.press("Enter")
+        page.wait_for_selector(f"#count:has-text(', {count} arcs')")
+        assert page.locator(".predicted.marked").count() == page.locator(".frame").count() > 0
+    gold, a, b = (
+        [
+            arc
+            for own in treelens.read(folder / name)
+            for arc in zip(own.heads, (x.split(":")[0] for x in own.labels), strict=True)
+        ]
+        for name in ("gold", "a", "b")
+    )
+    assert int(count) == sum(x != truth == y for truth, x, y in zip(gold, a, b, strict=True))
+
+
+def test_filters_combine_and_the_address_keeps_them(browse, two_predictions):
+    page = browse(two_predictions / "page.html")
+    page.select_option("#parser", label="b")
+    page.select_option("#relation", "det")
+    page.select_option("#error", "head")
+    page.fill("#search", "the")
+    page.fill("#max", "8")
+    pairs = zip(*(treelens.read(two_predictions / name) for name in ("gold", "b")), strict=True)
+    wrong = [
+        sum(
+            x != y and label == "det"
+            for x, y, label in zip(gold.heads, own.heads, gold.labels, strict=True)
+        )
+        for gold, own in pairs
+        if len(gold) <= 8 and "the" in " ".join(gold.words).lower()
+    ]
+    expected = f"{sum(map(bool, wrong))} of 120 sentences, {sum(wrong)} arcs"
+    assert page.inner_text("#count") == expected
+    first = page.inner_text("#heading")
+    page.locator("#list button").first.press("ArrowDown")
+    second = page.inner_text("#heading")
+    page.reload()
+    assert (page.inner_text("#count"), page.inner_text("#heading")) == (
+        expected,
+        second,
+    ) and first != second
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

@@ -99,3 +99,14 @@ def test_reducible_punctuation_without_upos(algorithm, mark):
     assert is_punctuation(sentence("a $ « …")) == [False, False, True, True]
     assert reducibility_tree(own, scores, algorithm).tolist() == [2, 0]
     assert reducibility_tree(own, scores, algorithm, reducible_punct=True).tolist() == [0, 1]
+
+
+def test_ties_break_as_in_the_decoder_that_stored_parsers_were_made_with():
+    ufal = pytest.importorskip("ufal.chu_liu_edmonds", reason="it has no wheel for this Python")
+    generator = np.random.default_rng(0)
+    for n in generator.integers(2, 20, 300):
+        scores = generator.integers(0, 5, (n, n)) / 7.3
+        graph = np.pad(scores, (1, 0), constant_values=np.nan)
+        np.fill_diagonal(graph, np.nan)
+        graph[n] = [0, *[np.nan] * n]
+        assert decode(scores, "mst", n - 1).tolist() == ufal.chu_liu_edmonds(graph)[0][1:]

@@ -29,7 +29,7 @@ rule render_table:
         tsv=report(f"{RESULTS}/tables/{{item}}.tsv", category="Tables"),
         markdown=f"{RESULTS}/tables/{{item}}.md",
         latex=f"{RESULTS}/tables/{{item}}.tex",
-        html=f"{RESULTS}/tables/html/{{item}}.html",
+        html=f"{RESULTS}/fragments/{{item}}.html",
     log:
         log_file("render_table/{item}"),
     benchmark:

@@ -41,9 +41,11 @@ def heads(
     """
     source = ModelSource(model, revision, trust_remote_code, precision, device)
     selection = first_sentences(as_treebank(treebank), sentences)
+    require_words(selection)
     chosen_scheme = choose_scheme(scheme, selection)
     if test is not None:
         scored = first_sentences(as_treebank(test), sentences)
+        require_words(scored, "the test sentences")
         if scheme is None:
             require_same_scheme(selection, scored)
     elif len(selection) < 2:
@@ -51,8 +53,6 @@ def heads(
     else:
         cut = len(selection) - max(1, len(selection) // 5)
         selection, scored = selection[:cut], selection[cut:]
-    require_words(selection)
-    require_words(scored, "the test sentences")
     wanted = [relation] if isinstance(relation, str) else list(relation or ())
     relations_of = choose_relations(selection, chosen_scheme, [own.lower() for own in wanted])
     known, asked = (

@@ -1,7 +1,6 @@
 """The explorer's command."""
 
 import logging
-import os
 from typing import Annotated
 
 from typer import Option
@@ -60,8 +59,7 @@ def show(
         require_trees(sentences)
     elif not (parsers or files or reducibility):
         raise TreelensError(f"{source_name(source)} has no trees to show: give --parser")
-    shared = os.path.commonprefix([*parsers, *files]).rpartition("/")[0] + "/"
-    names = [name.removeprefix(shared) for name in (*parsers, *files)] or (
+    names = _without_shared_folders([*parsers, *files]) or (
         ["reducibility"] if reducibility else []
     )
     page = Explorer(source_name(source), sentences, attention_mb, names)
@@ -82,3 +80,12 @@ def show(
             page.add_heads(number, guess, features, own._parser, system)
     write_text(output, page.render())
     log.info("wrote %s. %s", output, page.attention_note())
+
+
+def _without_shared_folders(names: list[str]) -> list[str]:
+    while names and all("/" in name for name in names):
+        folders, rests = zip(*(name.split("/", 1) for name in names), strict=True)
+        if len(set(folders)) > 1:
+            break
+        names = list(rests)
+    return names

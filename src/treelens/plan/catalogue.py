@@ -246,7 +246,7 @@ def caption_of(item: Item, grid: Grid) -> str:
 def files_of(item: Item, root: str) -> list[str]:
     if item.is_table:
         plain = [f"{root}/tables/{item.name}.{extension}" for extension in ("tsv", "md", "tex")]
-        return [*plain, f"{root}/tables/html/{item.name}.html"]
+        return [*plain, f"{root}/fragments/{item.name}.html"]
     return [f"{root}/figures/{item.name}.{extension}" for extension in ("png", "pdf")]
 
 

@@ -13,7 +13,7 @@ from treelens.plan.layout import Layout
 
 _PACKAGES = (
     *("snakemake", "torch", "transformers", "tokenizers", "numpy", "numba", "pandas"),
-    *("conllu", "udapi", "ufal.chu_liu_edmonds", "matplotlib"),
+    *("conllu", "udapi", "matplotlib"),
 )
 
 

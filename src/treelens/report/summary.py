@@ -1,11 +1,12 @@
 """summary.txt: the few scores that the terminal shows, each beside its baseline and controls."""
 
 import textwrap
+from collections.abc import Iterator, Sequence
 
 from treelens.plan.studies import REDUCIBILITY_TABLE_1
-from treelens.plan.trials import EVALUATION, usual_root
+from treelens.plan.trials import EVALUATION, Pair, usual_root
 from treelens.report.caveats import caveats
-from treelens.report.estimate import value_of
+from treelens.report.estimate import Estimate, value_of
 from treelens.report.run_data import RunData
 from treelens.report.table import Cell, Table, to_text
 
@@ -18,13 +19,7 @@ def summary_text(run: RunData) -> str:
         others = [run.control(pair, name) for name in controls]
         for test in run.grid.tests(pair.language):
             named = [pair.language + ("" if test == EVALUATION else f"/{test}"), pair.model]
-            for method in run.grid.curve_methods if run.grid.is_papers else run.grid.methods:
-                uas, las = (run.trees(pair, method, own, test=test) for own in ("uas", "las"))
-                chain = run.chain(pair, "best-chain", usual_root(method), test=test)
-                scores = [uas, las, chain, *(run.trees(own, method, test=test) for own in others)]
-                if uas:
-                    covered = [uas["sentences"], uas["words"]]
-                    trees.append([*named, method, uas["root"], *map(value_of, scores), *covered])
+            trees += ([*named, *cells] for cells in _tree_lines(run, pair, test, others))
             scores = [run.depacc(own, test=test) for own in (pair, *others)]
             scores.insert(1, run.positional(pair, test=test))
             depacc.append([*named, *map(value_of, scores)])
@@ -32,20 +27,38 @@ def summary_text(run: RunData) -> str:
         chains = (
             run.estimate(pair, subset="first", method=f"{s}-chain") for s in ("left", "right")
         )
-        best_chain = max(own.value for own in chains if own)
+        chain = max(filter(None, chains), key=lambda own: own.value)
+        trees.append(
+            [*pair, *_line("chain, reducibility's text", chain, [None] * (1 + len(controls)))]
+        )
         for parser in (own for own in REDUCIBILITY_TABLE_1 if own.algorithm == "r"):
             if uas := run.estimate(pair, subset="first", method=parser.name):
                 name = "reducibility R" + (" + punctuation" if parser.reducible_punct else "")
-                cells: list[Cell] = [uas.value, None, best_chain, *[None] * len(controls)]
-                trees.append([*pair, name, "free", *cells, uas["sentences"], uas["words"]])
-    columns = ["language", "model", "method", "root", "UAS", "LAS", "chain", *controls]
+                trees.append([*pair, *_line(name, uas, [None] * (1 + len(controls)))])
+    columns = ["language", "model", "method", "root", "UAS", "LAS", *controls]
     root = run.layout.root
     lines = [
         to_text(Table([*columns, "sentences", "words"], trees)),
-        "The chain and the controls show UAS, with the same kind of root as their row.\n",
+        "A control's column has its UAS by the same method.\n" if controls else "",
         to_text(Table(["language", "model", "DepAcc", "baseline", *controls], depacc)) + "\n",
         *(textwrap.fill(text, 100) for text in caveats(run.rows_read)),
         f"Open {root}/report.html. Every score is in {root}/scores.tsv.",
         f"Tables are in {root}/tables/, figures in {root}/figures/, trees in {root}/trees/.",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _tree_lines(run: RunData, pair: Pair, test: str, controls: list[Pair]) -> Iterator[list[Cell]]:
+    """The better chain, and then the methods that have the same kind of root."""
+    methods = run.grid.curve_methods if run.grid.is_papers else run.grid.methods
+    for root in ("gold", "free"):
+        if chain := run.chain(pair, "best-chain", root, test=test):
+            yield _line(chain["method"], chain, [None] * (1 + len(controls)))
+        for method in (own for own in methods if usual_root(own) == root):
+            if uas := run.trees(pair, method, test=test):
+                others = [run.trees(own, method, test=test) for own in controls]
+                yield _line(method, uas, [run.trees(pair, method, "las", test=test), *others])
+
+
+def _line(name: str, uas: Estimate, others: Sequence[Estimate | None]) -> list[Cell]:
+    return [name, uas["root"], uas.value, *map(value_of, others), uas["sentences"], uas["words"]]

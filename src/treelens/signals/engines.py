@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 import torch
 from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
 
 from treelens.errors import TreelensError
 from treelens.signals.bert_engine import BertEngine, is_plain_bert
@@ -115,6 +116,7 @@ def speed_up_linear_layers(network: Any, make_linear: MakeLinear) -> None:
         return
     for module in network.modules():
         # Only `forward` is replaced, since some architectures read their layers' weights.
-        if (kind := type(module).__name__) in ("Linear", "Conv1D"):
-            weight = module.weight if kind == "Linear" else module.weight.T
+        # The exact types: an adapter's layer is also called Linear, and shows the base's weight.
+        if type(module) in (nn.Linear, Conv1D):
+            weight = module.weight.T if type(module) is Conv1D else module.weight
             module.forward = make_linear(weight, module.bias).forward

@@ -24,7 +24,7 @@ _WHOLE = regex.compile(
 )
 # An elided word before a vowel, and the clitics that only English has.
 _CLITIC = regex.compile(
-    r"\b(?:\p{Lu}(?=u?'))?\p{Ll}*(?<=(?i:[^aeiouy\W]|qu))'(?=(?i:[aeiouhàâéèêîôœ]))"
+    r"\b(?:\p{Lu}u?|\p{Ll}+)(?<=(?i:[^aeiouy\W]|qu))'(?=(?i:[aeiouhàâéèêîôœ]))"
     r"|(?i:(?<=\w)(?:n't|'s|'re|'ve|'ll|'d|(?<=\bI)'m)\b)"
 )
 _BOUNDARY = regex.compile(r"\b", regex.WORD | regex.V1)

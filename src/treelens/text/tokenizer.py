@@ -109,7 +109,12 @@ def gap_features(
         is_spaced = shown[after - 1] == " "
         end = after - is_spaced
         rule = f"{places[after] in general:d}{is_spaced:d}"
-        features = [f"r{rule}", f"r{rule}{kinds[end - 1]}{kinds[after]}", *known[after]]
+        # The general rules count four times, so that they decide what the treebank never showed.
+        features = [
+            *(f"{name}{rule}" for name in "rstu"),
+            f"r{rule}{kinds[end - 1]}{kinds[after]}",
+            *known[after],
+        ]
         for start in range(-_REACH, _REACH):
             for stop in range(start + 1, min(start + 3, _REACH) + 1):
                 window = slice(after + start, after + stop)

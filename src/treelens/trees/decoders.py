@@ -2,7 +2,6 @@
 
 from treelens.conventions import Floats, Ints
 from treelens.errors import TreelensError
-from treelens.trees.spanning import spanning_tree
 
 DECODERS = ("mst", "projective")
 
@@ -14,8 +13,11 @@ def check_decoder(decoder: str) -> None:
 
 def decode(scores: Floats, decoder: str, root: int | None = None) -> Ints:
     check_decoder(decoder)
+    # Imported here, since numba takes a while to load.
     if decoder == "mst":
+        from treelens.trees.spanning import spanning_tree
+
         return spanning_tree(scores, root)
-    from treelens.trees.projective import projective_tree  # numba takes a while to load
+    from treelens.trees.projective import projective_tree
 
     return projective_tree(scores, root)
