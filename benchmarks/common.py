@@ -1,16 +1,17 @@
 """What the benchmarks share. They read a finished default run, and need an idle machine."""
 
+import subprocess
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from treelens.files import read_json
 from treelens.jobs.corpus import Corpus, open_corpus
-from treelens.plan.grid import Grid, Pair
+from treelens.plan.grid import Grid
 from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings
+from treelens.plan.trials import Pair
 from treelens.signals.identity import ModelSpec
 
 Result = TypeVar("Result")
@@ -20,15 +21,24 @@ LAYOUT = Layout(Grid(load_settings({"results": str(RESULTS)})))
 ENGLISH = Pair("en", "enbert")
 
 
-def corpus(role: str, pair: Pair = ENGLISH, kind: str = "conllu") -> Corpus:
-    return open_corpus(LAYOUT.treebank(pair.language, role, kind), LAYOUT.store(pair, role))
+def corpus(
+    role: str, pair: Pair = ENGLISH, kind: str = "conllu", signal: str = "attention"
+) -> Corpus:
+    return open_corpus(LAYOUT.treebank(pair.language, role, kind), LAYOUT.store(pair, role, signal))
 
 
 def model_spec(key: str) -> ModelSpec:
-    return ModelSpec(**read_json(LAYOUT.model(key)))
+    return ModelSpec.from_file(LAYOUT.model(key))
 
 
 def timed(work: Callable[..., Result], *arguments: Any, **options: Any) -> tuple[float, Result]:
     start = time.perf_counter()
     result = work(*arguments, **options)
     return time.perf_counter() - start, result
+
+
+def peak_megabytes(arguments: list[str], folder: str | None = None) -> float:
+    """Of Python with these arguments. By GNU time: a child's own peak starts at its parent's."""
+    command = ["time", "--format=%M", sys.executable, *arguments]
+    done = subprocess.run(command, cwd=folder, capture_output=True, check=True)
+    return int(done.stderr.split()[-1]) / 1e3

@@ -5,27 +5,27 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from common import corpus, timed
+from treelens.arcs.scorer import Training
 from treelens.conventions import Floats, parent_columns
-from treelens.jobs.decoding import parse_corpus
-from treelens.parsers.methods import METHODS, MODIFIED_METHODS
 from treelens.parsers.selection import select_parser
+from treelens.registry import find_method
 from treelens.trees.spanning import spanning_tree
 
 threadpool_limits(1)
 evaluation = corpus("evaluation")
 parsers = {}
-for method in METHODS:
-    sentences, store = corpus(
-        "selection", kind="modified.conllu" if method in MODIFIED_METHODS else "conllu"
-    )
-    seconds, parsers[method] = timed(select_parser, method, store.model, list(store), sentences)
+for method in ("ensembles", "rooted", "tree", "weighted"):
+    kind = "modified.conllu" if find_method(method).trees == "modified" else "conllu"
+    own = corpus("selection", kind=kind)
+    training = Training(own.model, own.features, own.sentences)
+    seconds, parsers[method] = timed(select_parser, find_method(method), training)
     print(f"selection, {method}: {seconds:.1f} s")
 for method, decoder in (
     ("ensembles", "mst"),
     ("ensembles", "projective"),
     ("weighted", "projective"),
 ):
-    trees = parse_corpus(parsers[method], evaluation, decoder, "gold")
+    trees = evaluation.parse(parsers[method], decoder, "gold")
     print(f"scoring and decoding, {method}, {decoder}: {timed(list, trees)[0]:.1f} s")
 
 
@@ -37,7 +37,7 @@ def with_networkx(scores: Floats, root: int) -> float:
 
 matrices = [
     (parsers["ensembles"].scorer.score(attention).scores.astype(float), sentence.heads.index(0))
-    for sentence, attention in list(zip(*evaluation, strict=True))[::4]
+    for sentence, attention in zip(evaluation.sentences[::4], evaluation.features[::4], strict=True)
 ]
 ours, found = timed(lambda: [spanning_tree(*matrix) for matrix in matrices])
 theirs, totals = timed(lambda: [with_networkx(*matrix) for matrix in matrices])

@@ -1,4 +1,4 @@
-"""Attention for English PUD, against plain transformers loops and a bare matrix product."""
+"""An encoder's and a decoder's attention, against plain transformers loops and a bare product."""
 
 import tempfile
 from pathlib import Path
@@ -8,39 +8,42 @@ from transformers import AutoModel, AutoTokenizer
 
 from bare_product import best_gflops
 from common import corpus, model_spec, timed
-from treelens.signals.extraction import extract_attention
+from treelens.signals.features import store_signal
+from treelens.signals.identity import ModelSpec
 from treelens.signals.model import load_model
-from treelens.signals.store import write_store
 
-spec = model_spec("enbert")
-sentences = [sentence.words for sentence in corpus("evaluation").sentences]
-model = load_model(spec)
-tokenizer = AutoTokenizer.from_pretrained(spec.name, revision=spec.revision)
-network = AutoModel.from_pretrained(spec.name, revision=spec.revision, attn_implementation="eager")
+SENTENCES = [sentence.words for sentence in corpus("evaluation").sentences[:300]]
 
 
-def ours() -> None:
+def measure(spec: ModelSpec) -> None:
+    model = load_model(spec)
+    tokenizer = AutoTokenizer.from_pretrained(spec.name, revision=spec.revision)
+    options = {"revision": spec.revision, "attn_implementation": "eager", "dtype": torch.float32}
+    network = AutoModel.from_pretrained(spec.name, **options)
+
+    @torch.inference_mode()
+    def plain_loop() -> None:
+        """The forward passes alone: it neither pools nor stores."""
+        for words in SENTENCES:
+            network(**tokenizer(" ".join(words), return_tensors="pt"), output_attentions=True)
+
     with tempfile.TemporaryDirectory() as folder:
-        coverage = model.tokenizer.measure(sentences)
-        attention = extract_attention(model, sentences)
-        write_store(Path(folder, "store"), model.info, sentences, coverage, attention)
+        seconds, _ = timed(store_signal, "attention", model, SENTENCES, [Path(folder, "store")])
+    pieces = sum(len(model.tokenizer.wrap(model.tokenizer.encode(own))) for own in SENTENCES)
+    # Only products that are read count: no padding, and of the last layer its queries and keys.
+    last = f".{model.info.layers - 1}."
+    weights = sum(
+        module.weight.numel()
+        for name, module in network.named_modules()
+        if isinstance(module, torch.nn.Linear) and "pooler" not in name
+        if last not in name or name.endswith(("query", "key", "q_proj", "k_proj"))
+    )
+    rate, bare = 2 * pieces * weights / seconds / 1e9, best_gflops(model.width)
+    print(
+        f"{spec.name}: {seconds:.1f} s, {rate:.0f} GFLOP/s, {rate / bare:.0%} of the bare {bare:.0f}"
+    )
+    print(f"one sentence at a time: {timed(plain_loop)[0] / seconds:.1f} times as long")
 
 
-@torch.inference_mode()
-def loop(size: int) -> None:
-    """The forward passes alone: the baselines neither pool nor store."""
-    for start in range(0, len(sentences), size):
-        batch = sentences[start : start + size]
-        inputs = tokenizer(batch, is_split_into_words=True, padding=True, return_tensors="pt")
-        network(**inputs, output_attentions=True)
-
-
-seconds, _ = timed(ours)
-pieces = sum(coverage.pieces + 2 for coverage in model.tokenizer.measure(sentences))
-# Only products that are run and read count: no padding, and of the last layer two of twelve.
-rate = pieces * 2 * (12 * (model.info.layers - 1) + 2) * model.width**2 / seconds / 1e9
-bare = best_gflops(model.width)
-print(f"treelens: {seconds:.1f} s, {rate:.0f} GFLOP/s, {rate / bare:.0%} of the bare {bare:.0f}")
-for name, size in (("one sentence at a time", 1), ("unsorted batches of 16", 16)):
-    theirs, _ = timed(loop, size)
-    print(f"{name}: {theirs:.1f} s, {theirs / seconds:.1f} times as long")
+measure(model_spec("enbert"))
+measure(ModelSpec("HuggingFaceTB/SmolLM2-135M-Instruct"))

@@ -1,31 +1,33 @@
-"""Weighted heads under other settings, fitted and scored within the English selection data."""
+"""Each fit under other settings, within the English selection data. It needs `probes` to have run."""
 
 from dataclasses import replace
 
-import numpy as np
-
-from common import corpus
+from common import corpus, timed
+from treelens.arcs.scorer import Fitted, Training
+from treelens.methods import bilinear, structural
 from treelens.methods.weighted_fit import FitSettings, fit_weighted
 from treelens.parsers.fitted_parser import FittedParser
 from treelens.scores.evaluation import score_trees
 
-sentences, store = corpus("selection")
-attention, split, chosen = list(store), len(sentences) * 4 // 5, FitSettings()
-held_out = sentences[split:]
-for change in (
-    {},
-    {"word_scale": 0.0},
-    {"offset_scale": 0.0},
-    {"penalty": 3.0},
-    {"penalty": 300.0},
+
+def weighted(training: Training, settings: FitSettings) -> Fitted:
+    return Fitted(fit_weighted(training, settings), "projective")
+
+
+WEIGHTED = [{"word_scale": 0.0}, {"offset_scale": 0.0}, {"penalty": 3.0}, {"penalty": 300.0}]
+PROBES = [{"decay": 1.0}, {"decay": 10.0}, {"dropout": 0.0}, {"epochs": 10}]
+for name, signal, fit, chosen, changes in (
+    ("weighted", "attention", weighted, FitSettings(), WEIGHTED),
+    ("bilinear", "states", bilinear.fit, bilinear.SETTINGS, PROBES),
+    ("structural", "states", structural.fit, structural.SETTINGS, PROBES),
 ):
-    scorer = fit_weighted(attention[:split], sentences[:split], replace(chosen, **change))
-    parser = FittedParser("weighted", store.model, "projective", scorer)
-    trees = list(map(parser.build_tree, held_out, attention[split:]))
-    scores = score_trees(held_out, trees)
-    confidence = np.mean([float(c or 0) for tree in trees for c in tree.misc("Confidence")])
-    print(
-        f"{change or 'chosen'}: UAS {scores.uas:.1f}, LAS {scores.las:.1f}, "
-        f"mean confidence {confidence:.2f}"
-    )
+    whole = corpus("selection", signal=signal)
+    cut = len(whole.sentences) * 4 // 5
+    kept, held_out = whole.part(slice(cut)), whole.part(slice(cut, None))
+    for change in ({}, *changes):
+        training = Training(kept.model, kept.features, kept.sentences)
+        seconds, fitted = timed(fit, training, replace(chosen, **change))
+        parser = FittedParser(name, kept.model, fitted.decoder, fitted.scorer)
+        scores = score_trees(held_out.sentences, list(held_out.parse(parser)))
+        print(f"{name}, {change or 'chosen'}: {scores.uas:.1f} / {scores.las:.1f}, {seconds:.0f} s")
 print(f"held out: {scores.sentences} sentences, {scores.words} words")

@@ -1,5 +1,10 @@
+import json
 import re
 import runpy
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
 
 from helpers import ROOT
 
@@ -25,3 +30,15 @@ def test_the_docs_link_only_to_files_that_exist():
     ]
     assert links
     assert [link for link in links if not link.exists()] == []
+
+
+@pytest.mark.end_to_end
+def test_the_tutorial_runs(tmp_path):
+    (tmp_path / "resources").symlink_to(ROOT / "resources")
+    (tmp_path / "docs").mkdir()
+    notebook = nbformat.read(ROOT / "docs/tutorial.ipynb", as_version=4)
+    NotebookClient(notebook, resources={"metadata": {"path": tmp_path / "docs"}}).execute()
+    outputs = json.dumps([cell.get("outputs") for cell in notebook.cells])
+    assert all(
+        part in outputs for part in ("<td>nsubj</td>", "image/png", "Difference(", "toprule")
+    )

@@ -56,7 +56,7 @@ def demo(shell):
 def test_the_demo_prints_its_scores(demo):
     scores = dict(re.findall(r"^en +enbert +(\S+) +\w+ +([\d.]+)", demo, re.MULTILINE))
     assert float(scores["weighted"]) > float(scores["ensembles"]) > float(scores["right-chain"])
-    assert "Open results/demo/report.html" in demo
+    assert "Open results/demo/report.html" in demo and len(demo.splitlines()) < 50
 
 
 def test_the_report_works_offline_in_a_browser(demo, shell, browse):

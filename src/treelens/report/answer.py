@@ -35,10 +35,10 @@ def _on_the_papers(run: RunData) -> Iterator[str]:
             far = sorted((e for e in own if e.verdict == "differs"), key=lambda e: -abs(e.gap))
             text = (
                 f"{title}: {len(own) - len(far)} of {len(own)} published figures reproduce within "
-                f"{CLOSE} points. The first is {_versus(own[0])}."
+                f"{CLOSE} points. The headline is {_versus(own[0])}."
             )
             if far:
-                text += f" {len(far)} do not; furthest: {'; '.join(map(_versus, far[:_LISTED]))}."
+                text += f" The other {len(far)} do not. Furthest are {'; '.join(map(_versus, far[:_LISTED]))}."
             yield text
 
 

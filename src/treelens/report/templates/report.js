@@ -5,7 +5,7 @@ const cells = new Map(columns.flatMap((column) =>
 
 function shade(element, percent) {
   element.style.background = `rgb(8 64 129 / ${percent}%)`;
-  element.style.color = percent > 55 ? "white" : "black";
+  element.style.color = percent > 66 ? "white" : "black";
   return element;
 }
 
@@ -59,7 +59,7 @@ function followAddress() {
 }
 
 for (const link of document.querySelectorAll("#relations a")) shade(link, cells.get(link.dataset.cell).heads[0].depacc);
-if (cells.size) showCell(cells.values().next().value);
+if (cells.size) showCell(cells.get(document.querySelector("#relations a").dataset.cell));
 addEventListener("hashchange", followAddress);
 followAddress();
 
