@@ -39,9 +39,7 @@ def measure(spec: ModelSpec) -> None:
         if last not in name or name.endswith(("query", "key", "q_proj", "k_proj"))
     )
     rate, bare = 2 * pieces * weights / seconds / 1e9, best_gflops(model.width)
-    print(
-        f"{spec.name}: {seconds:.1f} s, {rate:.0f} GFLOP/s, {rate / bare:.0%} of the bare {bare:.0f}"
-    )
+    print(f"{spec.name}: {seconds:.1f} s, {rate:.0f} GFLOP/s, {rate / bare:.0%} of the bare")
     print(f"one sentence at a time: {timed(plain_loop)[0] / seconds:.1f} times as long")
 
 

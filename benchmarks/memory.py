@@ -31,9 +31,7 @@ loading = peak_megabytes(
     ["-c", f"{IMPORTS}; load_model(ModelSpec({LARGE!r}, precision='bfloat16'))"]
 )
 weights = weight_bytes(locate_model(ModelSpec(LARGE))[0]) / 1e6
-print(
-    f"{LARGE} in bfloat16: {(loading - imports) / weights:.2f} times its {weights:.0f} MB, plus {imports:.0f}"
-)
+print(f"loading: {(loading - imports) / weights:.2f} times {weights:.0f} MB, plus {imports:.0f}")
 
 selection = corpus("selection")
 heads = np.arange(1024) % (selection.model.layers * selection.model.heads)

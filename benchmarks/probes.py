@@ -21,6 +21,4 @@ with ExitStack() as stack:
         seconds, _ = timed(
             select_parser, find_method(name), Training(model.info, features, sentences)
         )
-        print(
-            f"{name}: {seconds:.1f} s, {seconds / extraction:.2f} of the extraction's {extraction:.1f} s"
-        )
+        print(f"{name}: {seconds:.1f} s, {seconds / extraction:.2f} of the extraction's time")

@@ -74,10 +74,10 @@ def test_the_report_works_offline_in_a_browser(demo, shell, browse):
 def test_the_readmes_examples_run_and_print_what_it_shows(demo, shell):
     readme = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Use")[2]
     blocks = re.findall(r"```(\w+)\n(.*?)```", readme, re.DOTALL)
-    assert {language for language, _ in blocks} == {"bash", "python", "text"}
+    assert {language for language, _ in blocks} == {"bash", "console", "python", "text"}
     output = ""
     for language, code in blocks:
         if language == "text":
             assert code in output
-        else:
+        elif language != "console":  # a study takes too long here; test_study.py runs one
             output = shell(code, language)

@@ -63,7 +63,8 @@ def _squared_distances(points: Floats) -> Floats:
 
 def tree_distances(parents: Ints) -> Floats:
     """With each word as the set of its ancestors, a path's length is a squared distance too."""
-    words = above = np.arange(len(parents))
+    words = np.arange(len(parents))
+    above: Ints = words
     ancestors = np.zeros((len(parents), len(parents)), np.float32)
     while not ancestors[words, above].all():
         ancestors[words, above] = 1
@@ -73,8 +74,8 @@ def tree_distances(parents: Ints) -> Floats:
 
 def gradient(weights: Floats, batch: Batch, distances: list[Floats], rank: int) -> Floats:
     """Of each sentence's mean L1 loss, and of the labels' negative log-likelihood."""
-    points, logits = np.split(batch.states @ weights, [rank], axis=1)
-    points = batch.padded(points)
+    mapped, logits = np.split(batch.states @ weights, [rank], axis=1)
+    points = batch.padded(mapped)
     found = _squared_distances(points)
     signs = np.zeros_like(found)
     for row, number in enumerate(batch.numbers):

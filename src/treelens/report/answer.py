@@ -38,7 +38,8 @@ def _on_the_papers(run: RunData) -> Iterator[str]:
                 f"{CLOSE} points. The headline is {_versus(own[0])}."
             )
             if far:
-                text += f" The other {len(far)} do not. Furthest are {'; '.join(map(_versus, far[:_LISTED]))}."
+                furthest = _listed(list(map(_versus, far[:_LISTED])))
+                text += f" The other {len(far)} do not. Furthest off: {furthest}."
             yield text
 
 

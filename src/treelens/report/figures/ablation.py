@@ -24,7 +24,7 @@ def ablation_matrix(run: RunData) -> Figure:
             if values and (intact := values["intact margin"][0]) > 0:
                 changes[row, column] = 100 * values["difference margin"][0] / intact
                 star = "*" if values["ablated exceeds_controls"][0] else ""
-                text = f"{round(changes[row, column]):+d}{star}"
+                text = f"{round(float(changes[row, column])):+d}{star}"
             colour = "white" if abs(changes[row, column]) > 0.6 * _SCALE else "black"
             axes.text(column, row, text, ha="center", va="center", color=colour)
         image = axes.imshow(changes, cmap="RdBu", vmin=-_SCALE, vmax=_SCALE, aspect="auto")

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -35,7 +36,7 @@ def _by_layer(run: RunData, pairs: Sequence[Pair]) -> Figure:
             best = heads.sort_values("selection_depacc", ascending=False, kind="stable")
             best = best.drop_duplicates(["relation", "direction", "layer"])
             label = pair.model + (" (causal)" if run.is_causal(pair) else "")
-            style = {"color": colour, "marker": marker, "markersize": 4}
+            style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4}
             axes.plot(_mean_by_layer(best, "depacc"), label=label, **style)
             axes.plot(_mean_by_layer(best, "baseline"), "--", markevery=[-1], linewidth=1, **style)
         axes.plot([], [], "--", color=GREY, label="positional baseline")
