@@ -138,7 +138,7 @@ JSON_LINES = "".join(json.dumps({"sentence_good": a, "sentence_bad": b}) + "\n" 
     [
         JSON_LINES,
         *map(table_of, ",;\t"),
-        "sep=;\n" + table_of(";"),
+        "sep=;\nMy pairs\n" + table_of(";"),
         table_of("\t", quotechar=None, quoting=csv.QUOTE_NONE),
     ],
     ids=range(6),

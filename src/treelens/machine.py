@@ -1,5 +1,7 @@
 """What this process runs and may use, found without importing torch."""
 
+import atexit
+import gc
 import math
 import os
 import tomllib
@@ -32,3 +34,9 @@ def treelens_version() -> str:
 
 def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "treelens")
+
+
+def collect_garbage_seldom() -> None:
+    """For a process of treelens's own. Importing torch makes a million objects that all live on."""
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

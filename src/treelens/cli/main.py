@@ -10,7 +10,7 @@ from typer import Exit, Option, Typer
 
 from treelens.cli import heads, init, parsing, run, scoring, show, treebanks
 from treelens.errors import LevelFormatter, TreelensError
-from treelens.machine import treelens_version
+from treelens.machine import collect_garbage_seldom, treelens_version
 
 app = Typer(
     help="What syntax does this language model know, in which heads, in which languages?",
@@ -45,6 +45,7 @@ def _options(
 
 
 def main() -> None:
+    collect_garbage_seldom()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # CoNLL-U, whatever the locale
     handler = logging.StreamHandler()

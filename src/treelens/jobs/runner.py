@@ -11,11 +11,13 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from treelens.errors import LevelFormatter, TreelensError
+from treelens.machine import collect_garbage_seldom
 
 
 @contextmanager
 def job(snakemake: Any, *, announce: bool = False) -> Iterator[None]:
     """Everything goes to the log; warnings, and with `announce` all else, to the terminal too."""
+    collect_garbage_seldom()
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.INFO if announce else logging.WARNING)
     terminal.setFormatter(LevelFormatter(f"{snakemake.rule}: "))

@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from treelens.arcs import validation as valid
 from treelens.arcs.scorer import ArcScores, Fitted, Training
 from treelens.conventions import Floats, parent_columns
 from treelens.methods import state_fitting as fitting
@@ -48,13 +47,8 @@ class BilinearScorer:
         return self.weights.size
 
     def to_json(self, model: ModelInfo) -> dict[str, Any]:
-        return {
-            "layer": fitting.layer_name(self.state),
-            "width": len(self.weights) - 1,
-            "rank": (self.weights.shape[1] - 1) // 2 - len(self.labels),
-            "labels": self.labels,
-            "weights": fitting.listed(self.weights),
-        }
+        rank = (self.weights.shape[1] - 1) // 2 - len(self.labels)
+        return fitting.probe_to_json(self.state, self.labels, rank, self.weights)
 
 
 def _split(columns: Floats, labels: int) -> list[Floats]:
@@ -123,10 +117,4 @@ def fit(training: Training, settings: ProbeSettings = SETTINGS) -> Fitted:
 
 
 def load(content: dict[str, Any], model: ModelInfo) -> BilinearScorer:
-    state, width = fitting.load_state(content, model)
-    labels, rank = (
-        valid.labels(content["labels"]),
-        valid.whole_number(content["rank"], "rank", 1, 10**4),
-    )
-    shape = (width, 2 * (rank + len(labels)) + 1)
-    return BilinearScorer(state, labels, valid.weights(content["weights"], "weights", shape))
+    return BilinearScorer(*fitting.probe_from_json(content, model, maps=2))

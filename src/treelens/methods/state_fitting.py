@@ -196,14 +196,26 @@ def choose_state(
     return best, {"layer": layer_name(best), "held_out_by_layer": tried}
 
 
-def load_state(content: dict[str, Any], model: ModelInfo) -> tuple[int, int]:
-    """A stored probe's state, and the width of its input with the bias."""
-    layer = content["layer"]
+def probe_to_json(state: int, labels: Sequence[str], rank: int, weights: Floats) -> dict[str, Any]:
+    return {
+        "layer": layer_name(state),
+        "width": len(weights) - 1,
+        "rank": rank,
+        "labels": labels,
+        "weights": weights.astype(np.float64).round(DECIMALS).tolist(),
+    }
+
+
+def probe_from_json(
+    content: dict[str, Any], model: ModelInfo, maps: int
+) -> tuple[int, tuple[str, ...], Floats]:
+    """Its state, labels and weights. Each of its `maps` has columns for the rank and the labels."""
+    layer, labels = content["layer"], valid.labels(content["labels"])
     if layer != EMBEDDINGS:
         valid.whole_number(layer, "its layer", 0, model.depth - 1)
-    return state_number(layer, model.depth), valid.whole_number(
-        content["width"], "its width", 1, 10**6
-    ) + 1
+    width, rank = (valid.whole_number(content[key], key, 1, 10**6) for key in ("width", "rank"))
+    shape = (width + 1, maps * (rank + len(labels)) + 1)
+    return state_number(layer, model.depth), labels, valid.weights(content["weights"], "map", shape)
 
 
 def probe_input(states: Floats, state: int, width: int) -> Floats:
@@ -213,7 +225,3 @@ def probe_input(states: Floats, state: int, width: int) -> Floats:
             f"this parser reads states of width {width - 1}, which this model lacks"
         )
     return with_bias(states[state])
-
-
-def listed(weights: Floats) -> list[Any]:
-    return weights.astype(np.float64).round(DECIMALS).tolist()

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from treelens.arcs import validation as valid
 from treelens.arcs.scorer import ArcScores, Fitted, Training
 from treelens.conventions import Floats, Ints
 from treelens.methods import state_fitting as fitting
@@ -46,13 +45,7 @@ class StructuralScorer:
         return self.weights.size
 
     def to_json(self, model: ModelInfo) -> dict[str, Any]:
-        return {
-            "layer": fitting.layer_name(self.state),
-            "width": len(self.weights) - 1,
-            "rank": self._rank,
-            "labels": self.labels,
-            "weights": fitting.listed(self.weights),
-        }
+        return fitting.probe_to_json(self.state, self.labels, self._rank, self.weights)
 
 
 def _squared_distances(points: Floats) -> Floats:
@@ -117,10 +110,4 @@ def fit(training: Training, settings: ProbeSettings = SETTINGS) -> Fitted:
 
 
 def load(content: dict[str, Any], model: ModelInfo) -> StructuralScorer:
-    state, width = fitting.load_state(content, model)
-    labels, rank = (
-        valid.labels(content["labels"]),
-        valid.whole_number(content["rank"], "rank", 1, 10**4),
-    )
-    shape = (width, rank + len(labels) + 1)
-    return StructuralScorer(state, labels, valid.weights(content["weights"], "weights", shape))
+    return StructuralScorer(*fitting.probe_from_json(content, model, maps=1))

@@ -30,8 +30,10 @@ def as_pair(good: Any, bad: Any) -> MinimalPair:
 
 def read_pairs(path: PathLike) -> list[MinimalPair]:
     lines, source = read_lines(path), source_name(path)
-    first = next((line.strip() for line in lines if line.strip()), "")
-    records = _json_records(lines) if first.startswith("{") else _table_records(lines, source)
+    is_json = any(
+        line.lstrip().startswith(('{"', "{ ", '[{"')) or line.strip() == "{" for line in lines
+    )
+    records = _json_records(lines) if is_json else _table_records(lines, source)
     pairs, faults = [], []
     for number, record in records:
         try:
@@ -62,12 +64,10 @@ def _json_records(lines: list[str]) -> _Records:
 
 
 def _table_records(lines: list[str], source: str) -> _Records:
-    filled = (
-        n for n, line in enumerate(lines) if line.strip(" \t,;") and not line.startswith("sep=")
-    )
-    start = next(filled, None)
-    if start is None:
+    if not any(map(str.strip, lines)):
         return
+    # A title, or a spreadsheet's `sep=`, may stand above the header.
+    start = next((n for n, line in enumerate(lines) if re.search("(?i)sentence.good", line)), 0)
     found = re.search("\t", lines[start]) or re.search("[;,]", lines[start])
     separator = found[0] if found else ","
     body = [f"{line}\n" for line in lines[start:]]

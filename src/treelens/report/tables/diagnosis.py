@@ -36,7 +36,8 @@ def ensembles_diagnosis_languages(run: RunData) -> Table:
         "Sentences kept",
     ]
     columns += ["Top label", "Its share of arcs", "Neighbour arcs", "UAS without it"]
-    return Table([*columns, "Sentences", "Words"], rows)
+    models = ", ".join(dict.fromkeys(pair.model for pair in run.grid.across_languages))
+    return Table([*columns, "Sentences", "Words"], rows, f"With {models}.")
 
 
 def ensembles_diagnosis_one_head(run: RunData) -> Table:

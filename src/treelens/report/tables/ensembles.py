@@ -66,7 +66,10 @@ def ensembles_table3_trees(run: RunData) -> Table:
             )
     columns = ["Setting", "Labels", "Selection sentences", "Heads per ensemble", "Heads used"]
     columns += ["UAS", "LAS", "LAS, paper's count", "UUAS", "Root"]
-    return Table(columns, rows, coverage_note(run.trees(pair, "ensembles")))
+    note = coverage_note(run.trees(pair, "ensembles"))
+    if run.is_causal(pair):
+        note += " A single head is read in one direction, so it is blind to the other side's arcs."
+    return Table(columns, rows, note)
 
 
 def ensembles_table4_languages(run: RunData) -> Table:
