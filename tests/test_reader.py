@@ -205,3 +205,10 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
     with pytest.raises(RuntimeError):
         write_conllu(path, failing())
     assert [(p, p.read_text()) for p in tmp_path.iterdir()] == [(path, "old")]
+
+
+@pytest.mark.parametrize(
+    "text", ["BZh is no archive.", "$$$ ^^^ ~~~ \x1b[0m", "# coding: latin-1 é", "+/v8 😀"]
+)
+def test_odd_utf8_is_read_as_it_is(text):
+    assert decode_lines(text.encode(), "f") == [text]

@@ -192,6 +192,19 @@ def test_a_failed_job_gives_its_cause_and_its_log(tiny, tmp_path, sample):
     )
 
 
+def test_a_jobs_memory_grows_with_its_model(tiny, tmp_path):
+    shutil.copytree(tiny("bert"), tmp_path / "large")
+    os.truncate(tmp_path / "large/model.safetensors", 400_000_000)
+    language = {"selection": {"files": str(SELECTION)}, "evaluation": {"files": str(EVALUATION)}}
+    models = {"small": {"name": tiny("bert")}, "large": {"name": "./large"}}
+    config = {"papers": False, "models": models, "languages": {"xx": language}}
+    (tmp_path / "config.yaml").write_text(json.dumps(config))
+    done = command(tmp_path, "run", "attention", "--dry-run")
+    found = dict(re.findall(r"model=(\w+), role(?s:.*?)mem_mb=(\d+)", done.stdout))
+    assert int(found["large"]) - int(found["small"]) == pytest.approx(500, abs=2)
+    assert "stores still to be made will take about" in done.stderr
+
+
 def test_a_users_profile_keeps_its_gpus(tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/config.yaml").write_text("{cores: 1, resources: {gpu: 4}}")

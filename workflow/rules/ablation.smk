@@ -49,4 +49,4 @@ rule ablate_heads:
 
 rule ablation:
     input:
-        item_files(catalogue.SECTIONS["Ablation"]),
+        section_files("Ablation", analyses.ablation_scores, "a model in `ablation.language`"),

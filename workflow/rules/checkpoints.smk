@@ -33,4 +33,4 @@ rule score_checkpoint:
 
 rule checkpoints:
     input:
-        item_files(catalogue.SECTIONS["Checkpoints"]) if analyses.checkpoint_steps(layout) else [],
+        section_files("Checkpoints", analyses.checkpoint_scores, "a model with `checkpoints`"),

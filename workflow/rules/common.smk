@@ -146,6 +146,17 @@ def item_files(items):
     return [path for item in items for path in catalogue.files_of(item, RESULTS)]
 
 
+def section_files(section, score_files, needs):
+    """For an optional target, which says what it lacks only if it is asked for."""
+
+    def files(wildcards):
+        if not score_files(layout):
+            sys.exit(f"error: this target needs {needs}")
+        return item_files(catalogue.SECTIONS[section])
+
+    return files
+
+
 def item_code(wildcards):
     return code_hash(f"report.{catalogue.ITEMS[wildcards.item].module}", "jobs.rendering")
 

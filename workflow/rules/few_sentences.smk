@@ -45,4 +45,4 @@ rule learn_from_few:
 
 rule few_sentences:
     input:
-        item_files(catalogue.SECTIONS["A new language"]) if analyses.few_scores(layout) else [],
+        section_files("A new language", analyses.few_scores, "two `multilingual.sources`"),

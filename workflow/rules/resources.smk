@@ -6,6 +6,7 @@ import os
 from treelens.files import read_json
 from treelens.machine import has_gpu, usable_cpus
 from treelens.plan.disk import require_disk
+from treelens.signals.model_files import count_weights
 
 
 def one_cpu(wildcards):
@@ -32,10 +33,13 @@ def scaled(base, per_input_mb):
 
 
 def for_model(base, per_input_mb, per_million_weights):
-    """As `scaled`, and growing with the model, whose size its file holds once it is downloaded."""
+    """As `scaled`, and growing with the model, whose size shows once it is on this machine."""
 
     def amount(wildcards, input, attempt):
-        weights = read_json(input.model).get("parameters", 0) if os.path.isfile(input.model) else 0
+        folder = Path(layout.model_settings(wildcards.model)["name"]).expanduser()
+        weights = count_weights(folder) if (folder / "config.json").is_file() else 0
+        if os.path.isfile(input.model):
+            weights = read_json(input.model).get("parameters", weights)
         own = scaled(base, per_input_mb)(wildcards, input, attempt)
         return own + attempt * int(per_million_weights(wildcards, input) * weights / 1e6)
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from threading import Timer
 from typing import TextIO
 
 from tqdm import tqdm
@@ -30,9 +31,15 @@ def run_with_progress(command: list[str], environment: dict[str, str]) -> int:
         encoding="utf-8",
         errors="replace",
     ) as process:
-        # Snakemake stops its jobs itself, and is then waited for.
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, lambda received, _: process.send_signal(received))
+
+        def interrupt() -> None:
+            if not watcher.is_stopping:
+                process.send_signal(signal.SIGINT)
+
+        # Snakemake stops its jobs itself, and is waited for. Ctrl-C reaches it too, and a second
+        # signal would cut its cleaning short, so one is passed on only if it did not react.
+        signal.signal(signal.SIGINT, lambda *_: Timer(2, interrupt).start())
+        signal.signal(signal.SIGTERM, lambda *_: process.terminate())
         for line in process.stderr or ():
             watcher.read(line.rstrip("\n"))
     watcher.finish(succeeded=process.returncode == 0)
@@ -41,6 +48,7 @@ def run_with_progress(command: list[str], environment: dict[str, str]) -> int:
 
 class _Watcher:
     def __init__(self) -> None:
+        self.is_stopping = False
         self._lines: list[str] = []
         self._log: TextIO | None = None
         self._results: Path | None = None
@@ -56,6 +64,7 @@ class _Watcher:
             self._results = Path(results)
             return
         self._lines.append(line)
+        self.is_stopping |= "Terminating processes on user request" in line
         if self._log:
             print(line, file=self._log, flush=True)
         if (total := _TOTAL.fullmatch(line.strip())) and self._bar is None:
@@ -86,6 +95,8 @@ class _Watcher:
         is_current = any(line.startswith("Nothing to be done") for line in self._lines)
         if self._bar is None and not (succeeded and is_current):
             _say(*self._lines)  # no job started, so Snakemake's own words are the answer
+        elif self.is_stopping:
+            _say("Interrupted. The finished jobs are kept: run again to go on.")
         elif not succeeded:
             self._explain_failure()
         elif self._wants_summary and self._results and (self._results / "summary.txt").is_file():

@@ -92,6 +92,9 @@ class Heads:
     def _table(self) -> Table:
         few = self.frame["relation"].nunique() <= _FEW_RELATIONS
         best = self.best(_TOP_OF_FEW if few else 1)
+        best = best.sort_values(
+            ["relation", "selection_arcs"], ascending=[True, False], kind="stable"
+        )
         rows: list[list[Cell]] = [
             [row["relation"], row["direction"], row["layer"], row["head"], *head_cells(row)]
             for row in best.to_dict("records")
