@@ -38,7 +38,9 @@ presets: $(INSTALLED)
 	$(BIN)/python scripts/score_raw_text.py results src/treelens/presets
 
 docs: $(INSTALLED)
-	$(BIN)/snakemake all compare_models --cores 8 --resources gpu=1
+	$(BIN)/snakemake all compare_models probes ablation --cores 8 --resources gpu=1
+	$(BIN)/snakemake few_sentences --configfile docs/studies/vietnamese.yaml --cores 8
+	$(BIN)/python scripts/score_raw_text.py results src/treelens/presets
 	$(BIN)/python scripts/refresh_docs.py results
 
 slurm-proof conda-proof fault-proof: %-proof: demo

@@ -13,13 +13,23 @@ import treelens
 
 ROOT = Path(__file__).parent.parent
 BLOCK = re.compile(r"(<!-- table (\w+) ([^\n]*?) ?-->\n).*?(<!-- end -->)", re.DOTALL)
+# The docs have prose of their own.
+CAPTION = re.compile(r"(?<=\|\n)\n.*\n")
 # None of these shows a treebank's text.
-FIGURES = ("beyond_learning_curve", "beyond_transfer", "models_by_layer")
+FIGURES = (
+    "beyond_learning_curve",
+    "beyond_transfer",
+    "models_by_layer",
+    "probes_by_layer",
+    "ablation_matrix",
+    "few_sentences_curves",
+)
 
 
 def fill_tables(text: str, results: Path) -> str:
     def table(block: re.Match[str]) -> str:
-        lines = (results / f"tables/{block[2]}.md").read_text(encoding="utf-8").splitlines(True)
+        text = (results / f"tables/{block[2]}.md").read_text(encoding="utf-8")
+        lines = CAPTION.sub("", text, count=1).splitlines(True)
         picked = [line for line in lines[2:] if re.search(block[3], line)]
         return "".join([block[1], *lines[:2], *picked, block[4]])
 

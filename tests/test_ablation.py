@@ -14,6 +14,7 @@ import treelens
 from helpers import BERT, PLANTED, call
 from treelens.errors import TreelensError
 from treelens.plan.paradigms import fetch_paradigm
+from treelens.scores import ablation
 from treelens.scores.ablated_heads import draw_controls, top_heads
 from treelens.treebank.minimal_pairs import read_pairs
 
@@ -215,3 +216,13 @@ def test_bert_needs_its_subject_heads_for_agreement():
     found = treelens.ablate("distractor_agreement_relational_noun", BERT, **options)
     assert [found.intact.accuracy, found.intact.margin] == pytest.approx([88.33, 2.10], abs=0.01)
     assert found.ablated.margin < 2 / 3 * found.intact.margin and found.exceeds_controls
+
+
+@pytest.mark.parametrize(
+    ("controls", "exceeds"), [([-0.1, 0, 0.1], True), ([-0.9, 0, 0.9], False), ([-1.1] * 3, False)]
+)
+def test_an_effect_must_stand_out_from_the_controls(controls, exceeds):
+    noise = np.random.default_rng(0).normal(0, 0.05, (5, 100))
+    intact, ablated, *others = 3 + noise + np.array([0, -1, *controls])[:, None]
+    changes = [ablation._changes(ablated, own) for own in ([intact], others)]
+    assert ablation._judge("obj", *changes, ablated, others)[0] == exceeds

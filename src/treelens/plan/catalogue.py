@@ -209,7 +209,7 @@ SECTIONS: dict[str, list[Item]] = {
             ("ablation_scores", "Minimal pairs with and without the heads",
              "Accuracy in percent / mean margin in nats: intact, without each relation's best "
              "heads, and the range of its controls' margins. A star marks a loss of margin that "
-             "exceeds every control, with a paired 95% interval below their mean.")),
+             "exceeds every control, and lies outside their variation.")),
     ],
     "A new language": [
         *_items("tables.few_sentences", "few", analyses.few_scores,

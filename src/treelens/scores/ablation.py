@@ -190,7 +190,11 @@ def _judge(
     if not controls:
         return False, f"{subject} lowers the margin, but no controls were run."
     worse = sum(own.mean() <= ablated.mean() for own in controls)
-    if worse == 0 and over_controls["margin"].high < 0:
+    # The paired interval covers the pairs' variation, but not that from one control to another.
+    means = [own.mean() for own in controls]
+    spread = np.std(means, ddof=1) if count > 1 else 0
+    stands_out = ablated.mean() < np.mean(means) - 2 * spread
+    if worse == 0 and stands_out and over_controls["margin"].high < 0:
         return True, f"{subject} lowers the margin, and its effect exceeds all {count} controls."
-    cause = f"{worse} of {count} lower it as much" if worse else "it is within their interval"
+    cause = f"{worse} of {count} lower it as much" if worse else "it is within their variation"
     return False, f"{subject} lowers the margin, but does not exceed the controls: {cause}."

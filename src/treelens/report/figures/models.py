@@ -44,7 +44,7 @@ def _by_layer(run: RunData, pairs: Sequence[Pair]) -> Figure:
             xlabel="layer", ylabel="DepAcc of the best head (%)", ylim=(0, 100), title=language
         )
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.legend(ncols=3, loc="lower center")
+        axes.legend(ncols=4 if len(languages) == 1 else 2, loc="upper center")
     return figure
 
 
