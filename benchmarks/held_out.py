@@ -1,4 +1,4 @@
-"""Each fit under other settings, within the English selection data. It needs `probes` to have run."""
+"""Each fit under other settings, within the English selection data. Run `probes` first."""
 
 from dataclasses import replace
 

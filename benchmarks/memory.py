@@ -1,4 +1,4 @@
-"""Peak memory: of loading a large model, of selecting among 1,024 heads, and of one long sentence."""
+"""Peak memory: loading a large model, selecting among 1,024 heads, and one long sentence."""
 
 import tempfile
 from dataclasses import replace

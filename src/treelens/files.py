@@ -49,7 +49,7 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
 
 @contextmanager
 def open_output(path: PathLike) -> Iterator[TextIO]:
-    """UTF-8 text, written atomically, and compressed if the name says so; `-` is standard output."""
+    """UTF-8, written atomically, and compressed if the name says so; `-` is standard output."""
     if path == "-":
         yield sys.stdout
         return

@@ -109,5 +109,5 @@ def read(path: PathLike, *, tokenized: bool = False) -> list[Tree]:
 
 
 def write(path: PathLike, trees: Iterable[Tree]) -> None:
-    """Write CoNLL-U, compressed if the name says so. A failure leaves an existing file as it was."""
+    """Write CoNLL-U, compressed if the name says so. A failure leaves the old file whole."""
     write_conllu(path, trees)

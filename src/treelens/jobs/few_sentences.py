@@ -1,4 +1,4 @@
-"""A new language from a few sentences: unseen, from those alone, and from another parser's start."""
+"""A new language from a few sentences: unseen, from those alone, and from another parser."""
 
 from collections.abc import Iterator
 from typing import Any

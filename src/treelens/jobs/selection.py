@@ -21,7 +21,7 @@ def select_on(
     scheme: Scheme,
     start: FittedParser | None = None,
 ) -> FittedParser:
-    """`corpus` has the trees that the method asks for. A small size samples the headline sentences."""
+    """`corpus` has the method's kind of trees. A small size samples the headline sentences."""
     size = selection.size
     pool = corpus.sentences[: max(size, headline_size)]
     seed = selection.seed if size < headline_size else None

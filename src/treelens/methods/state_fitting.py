@@ -94,7 +94,7 @@ class ProbeData:
         self.width: int = every.shape[1]
 
     def for_raw_states(self, weights: Floats) -> Floats:
-        """Weights over `with_bias` states, rounded as they are stored, so saving changes nothing."""
+        """Weights over `with_bias` states, rounded as stored, so that saving changes nothing."""
         scaled = (weights[:-1] * self._gain[:, None]).astype(float).round(DECIMALS)
         bias = (weights[-1] - self._mean @ scaled).round(DECIMALS)
         return np.vstack([scaled, bias]).astype(np.float32)

@@ -43,7 +43,7 @@ class Trial(NamedTuple):
 
 
 class Setting(NamedTuple):
-    """A row of a study's table. What it leaves out is the config's headline, or the method's own."""
+    """A row of a study's table. What it leaves out is the config's, or the method's own."""
 
     method: str
     size: int | None = None

@@ -114,7 +114,7 @@ def _on_data(run: RunData, language: str) -> str:
 
 
 def bibtex(run: RunData, methods: bool = True) -> str:
-    """treelens's own entry, and those of the data and, with `methods`, of all else that is cited."""
+    """The entries of treelens and the data; with `methods`, of all else that is cited too."""
     text = methods_paragraph(run)
     keys = [key for key, name in _CITED_AS.items() if name in text]
     keys = keys if methods else [key for key in keys if key in ("nivre2020", "gerdes2018")]

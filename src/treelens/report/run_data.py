@@ -33,7 +33,7 @@ class RunData:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """Without the position control that is masked otherwise than every model of its language."""
+        """Without a position control whose mask matches no model of its language."""
         rows = [row for file in dict.fromkeys(self._files) for row in read_json(file)]
         masks = {
             (r["language"], r["causal"]) for r in rows if r["model"] in self.settings["models"]

@@ -40,7 +40,7 @@ def top_heads(table: pd.DataFrame, relation: str, top: int) -> list[Head]:
 
 
 def draw_controls(model: ModelInfo, heads: Sequence[Head], count: int) -> list[list[Head]]:
-    """Sets of as many other heads, from the same layers, or where those run out from the nearest."""
+    """Sets of as many other heads: from the same layers, or the nearest if those run out."""
     others = [model.locate(index) for index in range(model.layers * model.heads)]
     others = [head for head in others if head not in heads]
     if count and len(others) < len(heads):

@@ -100,7 +100,7 @@ class Attachments:
         return precision + recall
 
     def by(self, kind: str) -> dict[str, Group]:
-        """By `label`, an arc is right with its parent and its label; by `length`, with its parent."""
+        """By `label`, an arc needs the right parent and label; by `length`, only the parent."""
         truth, guess = self._gold, self._guess
         right = self._right["las" if kind == "label" else "uas"]
         wanted, given = getattr(truth, kind), getattr(guess, kind)

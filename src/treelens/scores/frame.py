@@ -32,7 +32,7 @@ def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
 
 
 def read_frame(path: PathLike) -> pd.DataFrame:
-    """scores.tsv, of this release or an earlier one. Only an empty cell is missing: `NA` is text."""
+    """scores.tsv, of any release. Only an empty cell is missing: `NA` is text."""
     try:
         frame = pd.read_csv(
             io.StringIO(read_text(path)),

@@ -33,7 +33,7 @@ def name_in_memory(network: Any) -> str:
 
 @contextmanager
 def borrow_network(given: Any, pieces: Any) -> Iterator[tuple[Any, Any]]:
-    """The transformers model inside any wrappers, set up for reading; and a copy of the tokenizer."""
+    """The transformers model inside any wrappers, ready to read; and a copy of the tokenizer."""
     modules = list(given.modules()) if isinstance(given, torch.nn.Module) else []
     network: Any = next((m for m in modules if isinstance(m, transformers.PreTrainedModel)), None)
     if network is None or not isinstance(pieces, transformers.PreTrainedTokenizerBase):

@@ -18,7 +18,7 @@ Ids = tuple[int, ...]
 
 
 class Term(NamedTuple):
-    """The log-probability of `piece` at `position` of this input counts, with `sign`, to a margin."""
+    """The log-probability of `piece` at `position` of this input adds to a margin, by `sign`."""
 
     ids: Ids
     position: int

@@ -15,7 +15,7 @@ LINE_END = regex.compile(r"[\v\f\x85\u2028]|(?=\u2029)|\u2029")
 
 
 def tidy(text: str) -> str:
-    """Without invisible marks, and with one plain space for any gap but a no-break one in a number."""
+    """Without invisible marks, and with one plain space for each gap, except within a number."""
     text = _INVISIBLE.sub("", text)
     parts = _SPACES.sub(lambda gap: gap[0] if _holds_a_number(text, gap) else " ", text).split(" ")
     return " ".join(part for part in parts if part.strip("\u200c\u200d"))

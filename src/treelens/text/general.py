@@ -61,7 +61,7 @@ def general_tokens(text: str) -> list[Token]:
 
 
 def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:
-    """The tokens that begin a sentence. An abbreviation's stop is in its token, and ends nothing."""
+    """The tokens that begin a sentence. An abbreviation's stop is in its token, and ends none."""
     forms = [plain(text[start:stop]) for start, stop, _ in tokens]
     starts, may_end = [0], False
     for number, form in enumerate(forms):
