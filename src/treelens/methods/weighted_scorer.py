@@ -25,7 +25,7 @@ WORD_FEATURES = (
 _OFFSET_EDGES = np.array([-20, -12, -8, *range(-6, 8), 9, 13, 21])
 OFFSET_BINS = len(_OFFSET_EDGES) + 1
 DECIMALS = 4
-_ROWS_AT_ONCE = 32
+_ROWS_AT_ONCE = 12
 
 
 @lru_cache(maxsize=128)

@@ -142,9 +142,10 @@ def _read_in_windows(model: Model, words: Sequence[str], wanted: _Wanted) -> _Po
     for window in windows:
         part = slice(window.start, window.stop)
         (pooled,) = _read(model, [pieces[part]], wanted)
-        for head, between in enumerate(pooled.between):  # in turn, to save a copy of them all
-            total.between[head, part, part] += between / seen[part, None]
+        for head in range(heads):  # in turn, to save a copy of them all
+            total.between[head, part, part] += pooled.between[head] / seen[part, None]
         total.to_special[:, part] += pooled.to_special / seen[part]
         total.from_first[:, part] += pooled.from_first / seen[part]
         total.states[:, part] += pooled.states / seen[part, None]
+        del pooled  # or two windows would be held while the next is read
     return total
