@@ -65,10 +65,15 @@ def open_output(path: PathLike) -> Iterator[TextIO]:
         yield text
 
 
+def free_bytes(folder: PathLike) -> int:
+    """On the disk that holds the folder, or that will once it is made."""
+    place = Path(folder).resolve()
+    return shutil.disk_usage(next(own for own in (place, *place.parents) if own.exists())).free
+
+
 def require_room(path: PathLike, size: int) -> None:
     """Refuse before the work, not when the disk is full."""
-    folder = next(own for own in Path(path).resolve().parents if own.exists())
-    free = shutil.disk_usage(folder).free
+    free = free_bytes(Path(path).resolve().parent)
     if size > free:
         raise TreelensError(
             f"{path} needs {size / 1e9:.2f} GB, and its disk has {free / 1e9:.2f} GB free. Use "

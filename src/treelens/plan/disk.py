@@ -1,11 +1,10 @@
 """How much disk a run's stores will take, as far as is known before it starts."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
 from treelens.errors import TreelensError
-from treelens.files import read_json
+from treelens.files import free_bytes, read_json
 from treelens.plan.layout import Layout
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, Pair, method_of
 from treelens.registry import find_signal
@@ -56,8 +55,7 @@ def require_disk(layout: Layout) -> None:
 
 
 def _free(layout: Layout) -> int:
-    place = Path(layout.root, "attention").resolve()
-    return shutil.disk_usage(next(own for own in (place, *place.parents) if own.exists())).free
+    return free_bytes(Path(layout.root, "attention"))
 
 
 def _shape(layout: Layout, pair: Pair) -> tuple[int, int, int] | None:
