@@ -13,6 +13,7 @@ from treelens.errors import TreelensError
 from treelens.signals import linear
 from treelens.signals.batches import run_in_batches
 from treelens.signals.devices import claim_gpu
+from treelens.signals.engines import STATELESS_FAMILIES
 from treelens.signals.extraction import extract_attention
 from treelens.signals.identity import ModelSpec
 from treelens.signals.model import load_model
@@ -185,11 +186,18 @@ def test_unpadded_batches_hold_one_length_and_keep_their_order(concurrent):
     assert torch.get_num_threads() == threads
 
 
-def test_batches_side_by_side_give_each_sentence_its_own_attention(loaded, sample):
-    sentences = [sentence.words for sentence in sample] * 6
-    together = attend(loaded("bert"), sentences)
+@pytest.mark.parametrize("family", ["bert", *STATELESS_FAMILIES])
+def test_batches_side_by_side_give_each_sentence_its_own_attention(loaded, sample, family):
+    model, sentences = loaded(family), [sentence.words for sentence in sample] * 6
+    assert model.engine.concurrent
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        together = attend(model, sentences)
+    finally:
+        torch.set_num_threads(threads)
     for words, found in list(zip(sentences, together, strict=True))[::17]:
-        (alone,) = attend(loaded("bert"), [words])
+        (alone,) = attend(model, [words])
         np.testing.assert_allclose(found.between, alone.between, atol=1e-3)
 
 

@@ -10,7 +10,7 @@ from treelens.arcs import roots
 from treelens.arcs.depacc import FlatAttention, arcs_by_relation
 from treelens.arcs.scorer import Training
 from treelens.errors import TreelensError
-from treelens.methods import tree_search, weighted_scorer
+from treelens.methods import tree_search, weighted_fit, weighted_scorer
 from treelens.methods.ensembles import Ensemble, EnsembleScorer, select_ensembles
 from treelens.methods.unlabelled import select_single_head
 from treelens.methods.weighted_fit import FitSettings, Objective
@@ -230,8 +230,15 @@ def test_a_long_sentence_is_scored_in_parts_as_a_whole(sample, monkeypatch):
 def test_the_tree_search_is_the_same_without_its_kept_logs(sample, monkeypatch):
     attention = planted_attention(sample, heads=20)
     kept = tree_search.search_heads(Training(PLANTED, attention, sample))
-    monkeypatch.setattr(tree_search, "_KEPT_VALUES", 0)
+    monkeypatch.setattr(tree_search, "KEPT_VALUES", 0)
     assert tree_search.search_heads(Training(PLANTED, attention, sample)) == kept
+
+
+def test_the_weighted_fit_is_the_same_without_its_kept_logs(sample, monkeypatch):
+    training = Training(PLANTED, planted_attention(sample), sample)
+    kept = weighted_fit.fit_weighted(training).to_json(PLANTED)
+    monkeypatch.setattr(weighted_fit, "KEPT_VALUES", 0)
+    assert weighted_fit.fit_weighted(training).to_json(PLANTED) == kept
 
 
 def test_a_start_keeps_its_labels_and_gives_way_when_it_is_wrong(sample):

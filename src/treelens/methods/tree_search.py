@@ -9,7 +9,7 @@ import numpy as np
 from treelens.arcs.depacc import FlatAttention
 from treelens.arcs.scorer import Reading, Training
 from treelens.conventions import Floats, parent_columns
-from treelens.signals.word_attention import LOG_ATTENTION, WordAttention, widen
+from treelens.signals.word_attention import KEPT_VALUES, LOG_ATTENTION, WordAttention, widen
 from treelens.treebank.labels import DIRECTIONS
 from treelens.treebank.schemes import arc_labels
 from treelens.treebank.sentence import Sentence
@@ -23,8 +23,6 @@ HEADS_PER_LABEL = 3
 _SHORTLIST = 4
 _SHARPNESS = 0.15
 _CERTAIN = 1e4
-# Log attention is kept in float32 up to this size, and else worked out anew, some heads at a time.
-_KEPT_VALUES = 10**8
 _HEADS_AT_ONCE = 8
 
 Readings = tuple[Reading, ...]
@@ -44,7 +42,7 @@ class _Search:
         self.rows = np.concatenate([block[:, 0] for block in blocks])
         self.diagonal = np.concatenate([block.diagonal() for block in blocks])
         self._values = flat.values
-        self._kept = [self._logs(slice(None))] if flat.values.size <= _KEPT_VALUES else None
+        self._kept = [self._logs(slice(None))] if flat.values.size <= KEPT_VALUES else None
         self.gold = self.rows + np.concatenate([parent_columns(s.heads) for s in sentences])
         self.is_arc = self.gold != self.diagonal
         arcs = self.gold[self.is_arc]

@@ -22,7 +22,11 @@ from treelens.methods.weighted_scorer import (
     word_features,
 )
 from treelens.methods.weighted_start import starting_weights
+from treelens.signals.features import OnDemand
+from treelens.signals.word_attention import KEPT_VALUES
 from treelens.treebank.schemes import arc_labels
+
+_ONE_HOT = np.eye(OFFSET_BINS, dtype=np.float32)
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,12 @@ class Objective:
         codes = {name: code for code, name in enumerate(self.labels)}
         self.gold_labels = [np.array([codes.get(name, 0) for name in own]) for own in names]
         self.heads = len(self.attention[0].between)
+        numbers = range(len(sentences))
+        self.logs: Sequence[Floats] = OnDemand(
+            lambda n: pair_features(training.features[n]), numbers
+        )
+        if self.heads * sum(len(own) ** 2 for own in self.parents) <= KEPT_VALUES:
+            self.logs = list(self.logs)
         lift = self._gather_statistics()
         width = len(self.word_mean)
         self.cuts = np.cumsum([2 * self.heads, 2 * width, OFFSET_BINS])
@@ -84,8 +94,7 @@ class Objective:
         """Standardise the word features, and return how far each reading favours gold arcs."""
         self.features = []
         lift, total, cells, arcs = np.zeros((2, self.heads)), np.zeros(self.heads), 0, 0
-        for sentence, parents in zip(self.attention, self.parents, strict=True):
-            logs = pair_features(sentence)
+        for sentence, logs, parents in zip(self.attention, self.logs, self.parents, strict=True):
             self.features.append(word_features(sentence))
             words = np.flatnonzero(parents != np.arange(len(parents)))
             lift[0] += (logs[:, words, parents[words]] - logs.mean(2)[:, words]).sum(1)
@@ -132,11 +141,11 @@ class Objective:
         offset = np.zeros((labels, OFFSET_BINS), np.float32)
         per_word = []
         for number in batch:
-            logs = pair_features(self.attention[number])
+            logs = self.logs[number]
             errors, root_errors = self._errors(weights, logs, number)
             both = np.concatenate([errors, errors.transpose(0, 2, 1)])
             pair += both.reshape(2 * labels, -1) @ logs.reshape(self.heads, -1).T
-            bins = np.eye(OFFSET_BINS, dtype=np.float32)[offset_bins(len(root_errors)).ravel()]
+            bins = _ONE_HOT.take(offset_bins(len(root_errors)).ravel(), axis=0)
             offset += errors.reshape(labels, -1) @ bins
             per_word.append(np.vstack([both.sum(2), root_errors]))
         word = np.hstack(per_word) @ np.hstack([self.features[number] for number in batch]).T

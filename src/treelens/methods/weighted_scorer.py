@@ -90,7 +90,7 @@ class Weights(NamedTuple):
 
     def _normalise(self, labelled: Floats, features: Floats, rows: slice) -> tuple[Floats, Floats]:
         word = self.word @ features
-        labelled += self.offset[:, offset_bins(features.shape[1])[rows]]
+        labelled += self.offset.take(offset_bins(features.shape[1])[rows], axis=1)
         labelled += word[0, :, rows, None]
         labelled += word[1, :, None, :]
         top = labelled.max(0)

@@ -8,18 +8,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from treelens.signals.linear import MakeLinear, PlainLinear
+from treelens.signals.probe import is_unmodified
 
 _BERT_CLASSES = ("BertModel", "RobertaModel", "XLMRobertaModel", "CamembertModel")
 
 
 def is_plain_bert(network: Any) -> bool:
-    """With no adapter, quantised layer or offloading in it."""
-    if type(network).__name__ not in _BERT_CLASSES:
-        return False
-    own = ("torch.nn.", "transformers.models.", "transformers.activations")
     return (
-        all(type(m).__module__.startswith(own) for m in network.modules())
-        and not any(hasattr(module, "_hf_hook") for module in network.modules())
+        type(network).__name__ in _BERT_CLASSES
+        and is_unmodified(network)
         and network.config.hidden_act == "gelu"
         and not network.config.is_decoder
     )

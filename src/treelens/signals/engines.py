@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from contextvars import ContextVar
 from typing import Any, Protocol
 
 import torch
@@ -11,7 +12,16 @@ from transformers.pytorch_utils import Conv1D
 from treelens.errors import TreelensError
 from treelens.signals.bert_engine import BertEngine, is_plain_bert
 from treelens.signals.linear import Int8Linear, MakeLinear, fastest_linear
-from treelens.signals.probe import Shape
+from treelens.signals.probe import Shape, is_unmodified
+
+# Their forward pass changes nothing in the network. Others may, as ESM does in its rotary cache.
+STATELESS_FAMILIES = ("gemma2", "gpt2", "gpt_neox", "llama", "mistral", "olmo2", "qwen2", "qwen3")
+
+Outputs = tuple[Any, ...]
+# The hooks serve every thread, so each pass leaves its own reader here.
+_reader: ContextVar[Callable[[nn.Module, Outputs], Outputs] | None] = ContextVar(
+    "reader", default=None
+)
 
 
 class Engine(Protocol):
@@ -43,19 +53,28 @@ def build_engine(network: Any, shape: Shape, int8: bool = False) -> Engine:
         shape.sources.clear()  # they would keep the original weights alive
         return BertEngine(network, make_linear)
     speed_up_linear_layers(network, make_linear)
-    return GeneralEngine(network, shape.sources)
+    is_stateless = network.config.model_type in STATELESS_FAMILIES and is_unmodified(network)
+    return GeneralEngine(network, shape.sources, concurrent=is_stateless and _on_cpu(network))
 
 
 class _Enough(Exception):
     """Stops a forward pass once the layers that are read have run."""
 
 
-class GeneralEngine:
-    """Any architecture, through its own forward pass."""
+def _pass_to_reader(module: nn.Module, _: Any, output: Outputs) -> Outputs | None:
+    reader = _reader.get()
+    return reader(module, output) if reader else None
 
-    def __init__(self, network: Any, sources: dict[nn.Module, int]) -> None:
-        self.concurrent = False  # hooks and caches are shared between calls
-        self._network, self._sources = network, sources
+
+class GeneralEngine:
+    """Any architecture, through its own forward pass. It leaves hooks on the network."""
+
+    def __init__(
+        self, network: Any, sources: dict[nn.Module, int], concurrent: bool = False
+    ) -> None:
+        self._network, self._sources, self.concurrent = network, sources, concurrent
+        for module in sources:
+            module.register_forward_hook(_pass_to_reader, prepend=True)
 
     def read(
         self,
@@ -67,7 +86,7 @@ class GeneralEngine:
     ) -> None:
         seen = 0
 
-        def hand_over(module: nn.Module, _: Any, output: tuple[Any, ...]) -> tuple[Any, ...]:
+        def hand_over(module: nn.Module, output: Outputs) -> Outputs:
             nonlocal seen
             place, seen = self._sources[module], seen + 1
             if seen <= layers:
@@ -77,7 +96,7 @@ class GeneralEngine:
             # The network would keep each layer's attention until the end of its pass.
             return (*output[:place], output[place].new_empty(0), *output[place + 1 :])
 
-        hooks = [module.register_forward_hook(hand_over, prepend=True) for module in self._sources]
+        token = _reader.set(hand_over)
         try:
             with suppress(_Enough):
                 output = self._network(
@@ -93,8 +112,7 @@ class GeneralEngine:
                     for state in output.hidden_states:
                         on_state(state)
         finally:
-            for hook in hooks:
-                hook.remove()
+            _reader.reset(token)
 
     def states(self, ids: Tensor, layers: Sequence[int]) -> Tensor:
         mask = torch.ones_like(ids)
@@ -111,8 +129,7 @@ class GeneralEngine:
 def speed_up_linear_layers(network: Any, make_linear: MakeLinear) -> None:
     # A packed copy doubles the weights' memory, which only a small model can afford.
     is_large = network.num_parameters(exclude_embeddings=True) > 2e8
-    on_cpu = all(weight.device.type == "cpu" for weight in network.parameters())
-    if not on_cpu or (is_large and make_linear is fastest_linear):
+    if not _on_cpu(network) or (is_large and make_linear is fastest_linear):
         return
     for module in network.modules():
         # Only `forward` is replaced, since some architectures read their layers' weights.
@@ -120,3 +137,7 @@ def speed_up_linear_layers(network: Any, make_linear: MakeLinear) -> None:
         if type(module) in (nn.Linear, Conv1D):
             weight = module.weight.T if type(module) is Conv1D else module.weight
             module.forward = make_linear(weight, module.bias).forward
+
+
+def _on_cpu(network: Any) -> bool:
+    return all(weight.device.type == "cpu" for weight in network.parameters())

@@ -29,6 +29,15 @@ def input_device(network: Any) -> torch.device:
     return torch.device("cpu") if device.type == "meta" else device
 
 
+def is_unmodified(network: Any) -> bool:
+    """transformers' own code, with no adapter, quantised layer or offloading in it."""
+    own = ("torch.nn.", "transformers.models.", "transformers.activations", "transformers.pytorch_")
+    return all(
+        type(module).__module__.startswith(own) and not hasattr(module, "_hf_hook")
+        for module in network.modules()
+    )
+
+
 @torch.no_grad()
 def probe(network: Any, tokenizer: WordTokenizer, name: str) -> Shape:
     ids = torch.tensor([tokenizer.wrap(tokenizer.encode(["a", "b"]))], device=input_device(network))

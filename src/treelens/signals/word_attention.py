@@ -15,6 +15,8 @@ with np.errstate(invalid="ignore"):
 _VALUES_AT_ONCE = 2**21
 # Beyond this many words, all heads' attention in float32 is too much to hold at once.
 LONG_SENTENCE = 200
+# A selection keeps its log attention in float32 up to this size, and else works it out anew.
+KEPT_VALUES = 10**8
 
 
 def widen(values: Floats, table: Floats = HALF_VALUES) -> Floats:

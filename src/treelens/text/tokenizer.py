@@ -6,7 +6,7 @@ It is all data. A compiled tokenizer's model, such as UDPipe's, is not safe to t
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import Any, Self
 
 import regex
@@ -16,6 +16,12 @@ from treelens.text.general import ADDRESS, Token, general_cuts, tokens_between
 from treelens.text.perceptron import Weights, decide
 
 _REACH = 3
+_WINDOWS = [
+    (start, length, f"c{start}", f"k{start}")
+    for start in range(-_REACH, _REACH)
+    for length in (1, 2, 3)
+    if start + length <= _REACH
+]
 _LONGEST_ENTRY = 8
 _KINDS = regex.compile(
     r"(?P<H>\p{Han})|(?P<h>\p{Hiragana})|(?P<k>[\p{Katakana}ー])|(?P<A>\p{Lu})|(?P<a>\p{L})|(?P<n>\p{N})"
@@ -93,6 +99,11 @@ def _kind(letter: str) -> str:
     return str(found.lastgroup) if found else letter[0]
 
 
+@lru_cache(maxsize=4096)
+def _shortened(kinds: str) -> str:
+    return regex.sub(r"(.)\1{3,}", r"\1\1\1\1", kinds)
+
+
 def gap_features(
     text: str, lexicon: Collection[str]
 ) -> Iterator[tuple[tuple[int, int], list[str]]]:
@@ -103,6 +114,7 @@ def gap_features(
     shown = [*edge, *(letter.lower() for _, letter in found), *edge]
     kinds = "".join([*edge, *(_kind(letter) for _, letter in found), *edge])
     general, known = general_cuts(text), _lexicon_marks(shown, lexicon)
+    grams = {n: ["".join(shown[i : i + n]) for i in range(len(shown))] for n in (1, 2, 3)}
     for after in range(_REACH + 1, len(places)):
         if shown[after] == " ":
             continue
@@ -115,14 +127,16 @@ def gap_features(
             f"r{rule}{kinds[end - 1]}{kinds[after]}",
             *known[after],
         ]
-        for start in range(-_REACH, _REACH):
-            for stop in range(start + 1, min(start + 3, _REACH) + 1):
-                window = slice(after + start, after + stop)
-                features += (f"c{start}{''.join(shown[window])}", f"k{start}{kinds[window]}")
+        for start, length, of_letters, of_kinds in _WINDOWS:
+            first = after + start
+            features += (
+                of_letters + grams[length][first],
+                of_kinds + kinds[first : first + length],
+            )
         # The runs of letters or digits on either side, and how far the gap is into each.
         left, right = _run(shown, kinds, end - 1, -1), _run(shown, kinds, after, 1)
         before, beyond = "".join(shown[end - left : end]), "".join(shown[after : after + right])
-        shape = regex.sub(r"(.)\1{3,}", r"\1\1\1\1", kinds[end - left : end])
+        shape = _shortened(kinds[end - left : end])
         features += (
             f"L{before}|{shown[after]}",
             f"R{shown[end - 1]}|{beyond}",

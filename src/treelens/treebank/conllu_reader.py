@@ -88,9 +88,10 @@ class _Reader:
         if self.columns != COLUMNS:
             named = dict(zip(self.columns, cells, strict=True))
             cells = [named.get(name, "_") for name in COLUMNS + self.extra_columns]
-        form = cells[FORM].strip(" ") or cells[FORM]
-        cells = [cell.strip(" ") or "_" for cell in cells]
-        cells[FORM] = form
+        if " " in line or "" in cells:
+            form = cells[FORM].strip(" ") or cells[FORM]
+            cells = [cell.strip(" ") or "_" for cell in cells]
+            cells[FORM] = form
         cells[DEPREL] = cells[DEPREL].lower()
         self.rows.append(Row(number, cells))
 
@@ -100,9 +101,10 @@ class _Reader:
         if not rows or lost_a_row:
             return  # comments with no rows wait for the next sentence
         faults = sentence_faults(rows, self.need_trees)
-        words = sum(row.cells[ID].isdigit() for row in rows)
-        if self.max_words and words > self.max_words:
-            faults.append(Fault(rows[0].line, too_long(words, self.max_words)))
+        if self.max_words and len(rows) > self.max_words:
+            words = sum(row.cells[ID].isdigit() for row in rows)
+            if words > self.max_words:
+                faults.append(Fault(rows[0].line, too_long(words, self.max_words)))
         self.faults += faults
         if not faults:
             joined = tuple("\t".join(row.cells) for row in rows)

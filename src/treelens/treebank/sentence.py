@@ -4,6 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 from conllu.parser import parse_comment_line
@@ -14,10 +15,6 @@ COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DE
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(COLUMNS))
 # A file's declaration of the standard columns rides along as a comment of its first sentence.
 DECLARATION = f"# global.columns = {' '.join(COLUMNS)}"
-
-
-def _is_word(row: str) -> bool:
-    return row[: row.index("\t")].isdigit()
 
 
 @dataclass(frozen=True)
@@ -39,11 +36,20 @@ class Sentence:
         rows = (f"{number}\t{word}" + "\t_" * 8 for number, word in enumerate(words, 1))
         return cls(tuple(rows), tuple(comments))
 
+    @cached_property
+    def _word_places(self) -> Sequence[int]:
+        rows = self.rows
+        # Only a word's ID is a plain number, and words are numbered in order.
+        if rows[-1].startswith(f"{len(rows)}\t"):
+            return range(len(rows))
+        return [place for place, row in enumerate(rows) if row[: row.index("\t")].isdigit()]
+
     def __len__(self) -> int:
-        return sum(map(_is_word, self.rows))
+        return len(self._word_places)
 
     def column(self, index: int) -> list[str]:
-        return [row.split("\t", index + 1)[index] for row in self.rows if _is_word(row)]
+        rows = self.rows
+        return [rows[place].split("\t", index + 1)[index] for place in self._word_places]
 
     @property
     def words(self) -> list[str]:
@@ -79,13 +85,13 @@ class Sentence:
         cells = (dict(p.partition("=")[::2] for p in cell.split("|")) for cell in self.column(MISC))
         return [cell.get(key) for cell in cells]
 
-    def with_column(self, index: int, values: Iterable[object]) -> Self:
+    def with_column(self, index: int, *columns: Iterable[object]) -> Self:
+        """A copy with these values in the column `index`, and in any that follow it."""
         rows = list(self.rows)
-        positions = [position for position, row in enumerate(rows) if _is_word(row)]
-        for position, value in zip(positions, values, strict=True):
-            cells = rows[position].split("\t")
-            cells[index] = str(value)
-            rows[position] = "\t".join(cells)
+        for place, *values in zip(self._word_places, *columns, strict=True):
+            cells = rows[place].split("\t")
+            cells[index : index + len(values)] = map(str, values)
+            rows[place] = "\t".join(cells)
         return replace(self, rows=tuple(rows))
 
     def with_tree(self, heads: Iterable[int], labels: Iterable[str] | None = None) -> Self:
@@ -93,10 +99,12 @@ class Sentence:
         heads = list(heads)
         if labels is None:
             labels = ["dep" if head else "root" for head in heads]
-        return self.with_column(HEAD, heads).with_column(DEPREL, labels)
+        return self.with_column(HEAD, heads, labels)
 
     def with_misc(self, key: str, values: Sequence[str | None] | None) -> Self:
         """A copy with `key` set for each word, or removed where the value is None."""
+        if values is None and f"{key}=" not in "".join(self.rows):
+            return self
         cells = []
         for cell, value in zip(self.column(MISC), values or [None] * len(self), strict=True):
             kept = [p for p in cell.split("|") if p != "_" and not p.startswith(f"{key}=")]

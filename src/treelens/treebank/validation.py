@@ -36,6 +36,9 @@ def _id_faults(rows: Sequence[Row]) -> Iterator[Fault]:
     last_word = 0
     token_end, token_line = 0, 0
     for line, cells in rows:
+        if cells[ID] == str(last_word + 1):
+            last_word += 1
+            continue
         match = _ID.fullmatch(cells[ID])
         if match is None:
             hint = "; a spreadsheet may have made a date of it" if _DATE.match(cells[ID]) else ""
