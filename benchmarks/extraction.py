@@ -12,7 +12,9 @@ from treelens.signals.features import store_signal
 from treelens.signals.identity import ModelSpec
 from treelens.signals.model import load_model
 
-SENTENCES = [sentence.words for sentence in corpus("evaluation").sentences[:300]]
+SENTENCES = [sentence.words for sentence in corpus("evaluation").sentences]
+# The loop is slow, so it reads a sample, and is scaled up by its count of sentences.
+LOOP_STRIDE = 3
 
 
 def measure(spec: ModelSpec) -> None:
@@ -24,7 +26,7 @@ def measure(spec: ModelSpec) -> None:
     @torch.inference_mode()
     def plain_loop() -> None:
         """The forward passes alone: it neither pools nor stores."""
-        for words in SENTENCES:
+        for words in SENTENCES[::LOOP_STRIDE]:
             network(**tokenizer(" ".join(words), return_tensors="pt"), output_attentions=True)
 
     with tempfile.TemporaryDirectory() as folder:
@@ -39,8 +41,9 @@ def measure(spec: ModelSpec) -> None:
         if last not in name or name.endswith(("query", "key", "q_proj", "k_proj"))
     )
     rate, bare = 2 * pieces * weights / seconds / 1e9, best_gflops(model.width)
-    print(f"{spec.name}: {seconds:.1f} s, {rate:.0f} GFLOP/s, {rate / bare:.0%} of the bare")
-    print(f"one sentence at a time: {timed(plain_loop)[0] / seconds:.1f} times as long")
+    print(f"{spec.name}: {seconds:.1f} s, {rate:.0f} GFLOP/s, {rate / bare:.0%} of {bare:.0f}")
+    loop = timed(plain_loop)[0] * len(SENTENCES) / len(SENTENCES[::LOOP_STRIDE])
+    print(f"one sentence at a time: {loop / seconds:.1f} times as long")
 
 
 measure(model_spec("enbert"))

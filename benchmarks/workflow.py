@@ -1,4 +1,4 @@
-"""Where a finished run's CPU time went; a dry run; and the demo's scores on 8 and on 2 cores."""
+"""Where a finished run's CPU time went; and a dry run, against one of a single rule."""
 
 import csv
 import re
@@ -6,14 +6,18 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from pathlib import Path
 
 from common import RESULTS, timed
 
 
-def run_in_empty_folder(*arguments: str) -> float:
-    command = [sys.executable, "-m", "treelens", "run", *arguments]
+def dry_run(*arguments: str) -> float:
+    """The best of three, in a folder whose own Snakefile has one rule."""
+    command = [sys.executable, "-m", *arguments, "--dry-run"]
     with tempfile.TemporaryDirectory() as folder:
-        return timed(subprocess.run, command, cwd=folder, capture_output=True, check=True)[0]
+        Path(folder, "Snakefile").write_text('rule only:\n    shell: "true"\n')
+        options = {"cwd": folder, "capture_output": True, "check": True}
+        return min(timed(subprocess.run, command, **options)[0] for _ in range(3))
 
 
 by_rule: Counter[str] = Counter()
@@ -31,7 +35,4 @@ for path in (RESULTS / "benchmarks").rglob("*.tsv"):
     memory = next(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))["max_rss"]
     peaks.append((0 if memory == "NA" else float(memory), path.stem))
 print("largest job: {:.0f} MB ({})".format(*max(peaks)))
-print(f"dry run: {run_in_empty_folder('--dry-run'):.1f} s")
-for cores in ("8", "2"):
-    seconds = run_in_empty_folder("scores", "--profile", "demo", "--cores", cores)
-    print(f"the demo's scores, --cores {cores}: {seconds:.0f} s")
+print(f"dry run: {dry_run('treelens', 'run'):.1f} s; of one rule: {dry_run('snakemake'):.1f} s")

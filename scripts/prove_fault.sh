@@ -17,7 +17,7 @@ finished_shards() {
 if treelens run attention --profile demo >"$scratch/full.log" 2>&1; then
     echo "The disk did not fill." && exit 1
 fi
-grep -m1 "No space left on device" "$scratch/full.log"
+grep -m1 -E "No space left on device|and its disk has" "$scratch/full.log"
 mount -o remount,size=200m results
 
 kill_during() {

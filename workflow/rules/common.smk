@@ -4,7 +4,6 @@ from treelens.plan import analyses, item_inputs, studies
 from treelens.plan.checkpoints import checkpoint_key
 from treelens.plan.paradigms import known_paradigms
 from treelens.plan.code_hash import code_hash, folder_hash, registered_hash
-from treelens.plan.home import PACKAGE
 from treelens.plan.layout import MULTILINGUAL, SELECTION, test_of_suffix
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Pair, Selection
 from treelens.plan.trials import method_of, role_of
@@ -66,8 +65,10 @@ def starting_parser(wildcards):
     own = settings["languages"][wildcards.language]
     if "from" not in own or (wildcards.model, wildcards.method) != (own["models"][0], "weighted"):
         return []
-    preset = PACKAGE / "presets" / f"{own['from']}.json"
-    return [str(preset) if preset.is_file() and not Path(own["from"]).is_file() else own["from"]]
+    from treelens.parsers.storage import locate_parser  # slow to import
+
+    # A file that is missing may be one that another rule makes.
+    return [own["from"] if own["from"].endswith(".json") else str(locate_parser(own["from"]))]
 
 
 def other_sources(wildcards):

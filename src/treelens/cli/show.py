@@ -1,7 +1,7 @@
 """The explorer's command."""
 
 import logging
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Option
 
@@ -35,6 +35,7 @@ def show(
     file_format: options.FormatOption = options.Format.auto,
     model: options.ModelCopy = None,
     trust_remote_code: options.TrustRemoteCode = False,
+    precision: options.PrecisionOption = options.DEFAULT_PRECISION,
     device: options.Device = defaults.DEVICE,
 ) -> None:
     """Write an offline page for exploring trees: gold above, predicted below."""
@@ -49,10 +50,12 @@ def show(
 
     parsers, files = parser or [], predicted or []
     protect_inputs([output], [source, *parsers, *files, reducibility, model])
-    loaded = [
-        treelens.load(own, model=model, trust_remote_code=trust_remote_code, device=device)
-        for own in parsers
-    ]
+    loading: dict[str, Any] = {
+        "trust_remote_code": trust_remote_code,
+        "precision": precision.value,
+        "device": device,
+    }
+    loaded = [treelens.load(own, model=model, **loading) for own in parsers]
     splitter = loaded[0]._splitter(tokenized) if loaded else Splitter(tokenized=tokenized)
     sentences, _ = read_with_format(source, splitter, file_format)
     if any(sentence.has_tree for sentence in sentences):
@@ -69,9 +72,7 @@ def show(
         for number, guess in enumerate(guesses):
             page.add_prediction(number, guess, system)
     if reducibility:
-        trees = treelens.reducibility(
-            sentences, reducibility, trust_remote_code=trust_remote_code, device=device
-        )
+        trees = treelens.reducibility(sentences, reducibility, **loading)
         for number, tree in enumerate(trees):
             (page.add_shading if parsers or files else page.add_prediction)(number, tree)
     for system, own in enumerate(loaded):

@@ -8,8 +8,9 @@ from treelens.files import free_bytes, read_json
 from treelens.plan.layout import Layout
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, Pair, method_of
 from treelens.registry import find_signal
+from treelens.signals.position import position_model
+from treelens.signals.store import stored_bytes
 
-_POSITION_HEADS = 32
 # For a treebank that is still to be downloaded: as many sentences and as long as PUD's.
 _TYPICAL_LENGTHS = [23] * 1000
 
@@ -29,13 +30,13 @@ def estimate_stores(layout: Layout) -> tuple[int, list[str]]:
         layers, heads, width = shape
         for role in layout.roles(pair.language):
             lengths = layout.lengths(pair.language, role) or _TYPICAL_LENGTHS
-            values = {
-                "attention": layers * heads * sum(n * (n + 2) for n in lengths),
-                "states": (layers + 1) * width * sum(lengths),
+            sizes = {
+                "attention": sum(stored_bytes(layers * heads, n) for n in lengths),
+                "states": 2 * (layers + 1) * width * sum(lengths),
             }
-            for signal in signals.intersection(values):
+            for signal in signals.intersection(sizes):
                 if not all(Path(path).exists() for path in layout.store(pair, role, signal)):
-                    total += 2 * values[signal]
+                    total += sizes[signal]
     return total, list(dict.fromkeys(unknown))
 
 
@@ -61,7 +62,7 @@ def _free(layout: Layout) -> int:
 def _shape(layout: Layout, pair: Pair) -> tuple[int, int, int] | None:
     """Layers, heads and width, from a config.json that is already on this machine."""
     if pair.model in (POSITION, CAUSAL_POSITION):
-        return 1, _POSITION_HEADS, 0
+        return 1, position_model(causal=False).heads, 0
     own = layout.model_settings(pair.model)
     path: Any = Path(own["name"]).expanduser() / "config.json"
     try:

@@ -30,6 +30,7 @@ class RunData:
         self.rows_read: list[Row] = []
         self._files = [file for file in files if file.startswith(f"{self.layout.root}/scores/")]
         self._columns_of = cache(self._pair_columns)
+        self._read_head_table = cache(read_head_table)
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -65,14 +66,7 @@ class RunData:
         return rows
 
     def estimate(self, pair: Pair, **match: Any) -> Estimate | None:
-        # `recorded` and the same decoder by name would give one result twice.
-        by_seed: dict[Any, Row] = {}
-        for row in self.find(pair, **match):
-            if by_seed.setdefault(row["seed"], row)["value"] != row["value"]:
-                raise ValueError(f"{match} matches more than one setting")
-        return mean_over_seeds(
-            [Estimate(r["value"], [r], replicates_of(r)) for r in by_seed.values()]
-        )
+        return _over_seeds(self.find(pair, **match), match)
 
     def trees(self, pair: Pair, method: str, metric: str = "uas", **other: Any) -> Estimate | None:
         """A method's score, by default at the headline setting and as it is usually decoded."""
@@ -112,7 +106,7 @@ class RunData:
         match = usual | {"relation": relation or scheme.main_group} | match
         rows = self.find(pair, **match)
         if len({row["direction"] for row in rows}) < 2:
-            return self.estimate(pair, **match)
+            return _over_seeds(rows, match)
         value = np.average([row["value"] for row in rows], weights=[row["items"] for row in rows])
         return Estimate(float(value), rows, None)
 
@@ -131,7 +125,7 @@ class RunData:
     def heads(self, pair: Pair) -> pd.DataFrame:
         """Every head, as `treelens heads` gives them."""
         self.depacc(pair)  # they share its sentences, and so its caveats
-        return read_head_table(self.layout.head_table(*pair))
+        return self._read_head_table(self.layout.head_table(*pair)).copy()
 
     def selection_maps(self, pair: Pair) -> dict[str, Any]:
         self.depacc(pair)
@@ -143,6 +137,15 @@ class RunData:
         wanted = self.settings["figures"][key]
         named = [pair for code in wanted for pair in pairs if pair.language == code]
         return list(dict.fromkeys([*named, *pairs]))[: max(count, len(named))]
+
+
+def _over_seeds(rows: Iterable[Row], match: dict[str, Any]) -> Estimate | None:
+    # `recorded` and the same decoder by name would give one result twice.
+    by_seed: dict[Any, Row] = {}
+    for row in rows:
+        if by_seed.setdefault(row["seed"], row)["value"] != row["value"]:
+            raise ValueError(f"{match} matches more than one setting")
+    return mean_over_seeds([Estimate(r["value"], [r], replicates_of(r)) for r in by_seed.values()])
 
 
 def coverage_note(estimate: Estimate | None) -> str:

@@ -27,9 +27,12 @@ _HALF = np.dtype("<f2")
 Item = TypeVar("Item")
 
 
+def stored_bytes(heads: int, words: int) -> int:
+    return heads * words * (words + 2) * _HALF.itemsize
+
+
 def _offsets(model: ModelInfo, coverage: Sequence[Coverage]) -> Ints:
-    sizes = [model.layers * model.heads * c.words * (c.words + 2) for c in coverage]
-    return np.cumsum([0, *sizes]) * _HALF.itemsize
+    return np.cumsum([0, *(stored_bytes(model.layers * model.heads, c.words) for c in coverage)])
 
 
 def write_store(
