@@ -164,7 +164,7 @@ def test_a_run_that_the_disk_cannot_hold_is_refused(tiny, tmp_path, monkeypatch)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
     with pytest.raises(TreelensError, match="another disk"):
         disk.require_disk(layout)
-    with pytest.raises(TreelensError, match=r"needs .* GB"):
+    with pytest.raises(TreelensError, match=r"needs .* MB"):
         treelens.select(SELECTION, tiny("bert"))
 
 

@@ -196,3 +196,16 @@ def test_every_import_is_a_declared_dependency():
     }
     for name in used - sys.stdlib_module_names - {"treelens"}:
         assert declared & set(map(normal, providers[name])), name
+
+
+def test_a_starting_parser_is_a_preset_a_file_or_a_result_still_to_be_made(tmp_path):
+    def located(name):
+        settings = load_settings({"languages": {"de": {"from": name}}})
+        return Layout(Grid(settings)).starting_parser("de")
+
+    (tmp_path / "mine").touch()
+    assert located("multilingual") == [str(ROOT / "src/treelens/presets/multilingual.json")]
+    assert located(str(tmp_path / "mine")) == [str(tmp_path / "mine")]
+    assert located("results/parsers/multilingual.json") == ["results/parsers/multilingual.json"]
+    with pytest.raises(TreelensError, match="multilangual is neither a parser file nor a preset"):
+        located("multilangual")

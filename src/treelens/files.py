@@ -76,7 +76,7 @@ def require_room(path: PathLike, size: int) -> None:
     free = free_bytes(Path(path).resolve().parent)
     if size > free:
         raise TreelensError(
-            f"{path} needs {size / 1e9:.2f} GB, and its disk has {free / 1e9:.2f} GB free. Use "
+            f"{path} needs {size / 1e6:,.1f} MB, and its disk has {free / 1e6:,.1f} MB free. Use "
             "fewer sentences or another disk (`results` in the config; TMPDIR for `select`)."
         )
 

@@ -62,13 +62,9 @@ def trials_of(wildcards):
 
 def starting_parser(wildcards):
     """A language's `from` is for the weighted heads of its first model."""
-    own = settings["languages"][wildcards.language]
-    if "from" not in own or (wildcards.model, wildcards.method) != (own["models"][0], "weighted"):
-        return []
-    from treelens.parsers.storage import locate_parser  # slow to import
-
-    # A file that is missing may be one that another rule makes.
-    return [own["from"] if own["from"].endswith(".json") else str(locate_parser(own["from"]))]
+    first = settings["languages"][wildcards.language]["models"][0]
+    is_meant = (wildcards.model, wildcards.method) == (first, "weighted")
+    return layout.starting_parser(wildcards.language) if is_meant else []
 
 
 def other_sources(wildcards):

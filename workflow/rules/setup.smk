@@ -22,6 +22,8 @@ try:
     layout = Layout(grid)
     for treebank in layout.all_treebanks():
         layout.sources(*treebank)
+    for language in grid.languages:
+        layout.starting_parser(language)
     for key in layout.all_models():
         layout.series(key)
 except TreelensError as error:

@@ -79,6 +79,15 @@ class Layout:
     def multilingual_parser(self) -> str:
         return f"{self.root}/parsers/{MULTILINGUAL}.json"
 
+    def starting_parser(self, language: str) -> list[str]:
+        """The file that the language's `from` names, if any. Another rule may still make it."""
+        given = self.settings["languages"][language].get("from")
+        if given is None or given.startswith(f"{self.root}/"):
+            return [given] if given else []
+        from treelens.parsers.storage import locate_parser  # slow to import
+
+        return [str(locate_parser(given))]
+
     def preset(self, name: str) -> str:
         return f"{self.root}/presets/{name}.json"
 
