@@ -45,4 +45,9 @@ onstart:
 
 
 onsuccess:
+    cancel_timers()
     print_summary()
+
+
+onerror:
+    cancel_timers()

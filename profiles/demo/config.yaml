@@ -1,4 +1,4 @@
 configfile: overlay.yaml
 cores: all
 # The default profile says why.
-max-jobs-per-timespan: 500/5s
+max-jobs-per-timespan: 6000/60s

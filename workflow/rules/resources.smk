@@ -2,6 +2,7 @@
 
 import math
 import os
+import threading
 
 from treelens.files import read_json
 from treelens.machine import has_gpu, usable_cpus
@@ -69,6 +70,13 @@ def check_disk():
             require_disk(layout)
         except TreelensError as error:
             sys.exit(f"error: {error}")
+
+
+def cancel_timers():
+    """Those of the rate limit, which Python would wait for. profiles/default says more."""
+    for thread in threading.enumerate():
+        if isinstance(thread, threading.Timer):
+            thread.cancel()
 
 
 # `gpu` is only a counter: without a limit, every GPU rule would start at once. It is not in the
