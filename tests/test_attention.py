@@ -165,13 +165,25 @@ def test_a_sentence_beyond_the_window_is_read_in_overlapping_parts(family, loade
     assert (long.between.max(0).diagonal(-1) > 0).all()
 
 
-def test_running_out_of_memory_retries_with_smaller_batches():
+@pytest.fixture
+def two_threads():
+    """Batches run side by side only on an even count."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.mark.parametrize("concurrent", [False, True])
+def test_running_out_of_memory_retries_with_smaller_batches(concurrent, two_threads):
     def run(batch):
-        if len(batch) > 3:
+        if len(batch) > 3 and batch[0] > 30:
             raise torch.OutOfMemoryError
         return list(batch)
 
-    assert [i for _, own in run_in_batches([10] * 25, 200, run) for i in own] == list(range(25))
+    found = list(run_in_batches([10] * 200, 200, run, concurrent=concurrent))
+    assert all(list(batch) == own for batch, own in found)
+    assert [i for _, own in found for i in own] == list(range(200))
 
 
 @pytest.mark.parametrize("concurrent", [False, True])
@@ -187,15 +199,12 @@ def test_unpadded_batches_hold_one_length_and_keep_their_order(concurrent):
 
 
 @pytest.mark.parametrize("family", ["bert", *STATELESS_FAMILIES])
-def test_batches_side_by_side_give_each_sentence_its_own_attention(loaded, sample, family):
+def test_batches_side_by_side_give_each_sentence_its_own_attention(
+    loaded, sample, family, two_threads
+):
     model, sentences = loaded(family), [sentence.words for sentence in sample] * 6
     assert model.engine.concurrent
-    threads = torch.get_num_threads()
-    torch.set_num_threads(2)
-    try:
-        together = attend(model, sentences)
-    finally:
-        torch.set_num_threads(threads)
+    together = attend(model, sentences)
     for words, found in list(zip(sentences, together, strict=True))[::17]:
         (alone,) = attend(model, [words])
         np.testing.assert_allclose(found.between, alone.between, atol=1e-3)

@@ -39,8 +39,13 @@ def run_in_batches(
     batches = deque(_split(lengths, budget, padded))
     shareable = torch.get_num_threads() % _WORKERS == 0
     if concurrent and shareable and len(batches) >= _ENOUGH_FOR_WORKERS:
-        yield from zip(batches, _run_side_by_side(batches, run), strict=True)
-        return
+        try:
+            for result in _run_side_by_side(list(batches), run):
+                yield batches.popleft(), result
+        except (RuntimeError, MemoryError) as error:
+            # The rest then run one at a time.
+            if not is_out_of_memory(error):
+                raise
     while batches:
         batch = batches.popleft()
         try:
