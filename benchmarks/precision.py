@@ -16,7 +16,7 @@ for precision in precisions:
     for method in ("ensembles", "weighted"):
         file = LAYOUT.parser(LAYOUT.grid.headline(ENGLISH, method))
         parser = treelens.load(file, precision=precision)
-        parser.parse("Load the model.")
+        parser.parse(gold[0], gold_root=True)  # loads the model
         seconds, trees = timed(parser.parse_all, gold, gold_root=method == "ensembles")
         uas = treelens.evaluate(gold, trees).uas
         print(f"{method}, {precision}: {seconds:.1f} s, UAS {uas:.2f}")
