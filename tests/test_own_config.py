@@ -23,6 +23,7 @@ from treelens.plan.grid import Grid
 from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings, read_yaml
 from treelens.plan.trials import Pair
+from treelens.report import answer
 from treelens.report.caveats import caveats
 from treelens.report.run_data import RunData
 from treelens.report.tables.published import comparison_published, reproductions
@@ -203,6 +204,13 @@ def run_with(folder, rows, overlay):
 )
 def test_a_verdict_needs_the_default_set_up(tmp_path, overlay, verdict):
     assert [own.verdict for own in reproductions(run_with(tmp_path, [ROW], overlay))] == [verdict]
+
+
+def test_a_papers_headline_is_its_best_parser_and_not_a_baseline(tmp_path):
+    row = ROW | {"experiment": "reducibility", "model": "bert-large", "subset": "first"}
+    rows = [row | {"method": "left-chain", "value": 6.8}, row | {"method": "r-punct", "value": 40}]
+    (paragraph,) = answer._on_the_papers(run_with(tmp_path, rows, {}))
+    assert paragraph.endswith("reducible punctuation in en (Table 1), 40.0 against 40.6.")
 
 
 @pytest.mark.parametrize(("language", "quoted"), [("en", 1), ("fr", 0)])

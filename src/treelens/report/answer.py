@@ -8,7 +8,11 @@ from treelens.report.run_data import RunData
 from treelens.report.tables.published import CLOSE, Reproduction, reproductions
 from treelens.report.tables.study import commonest_best_heads
 
-_PAPERS = {"Ensembles": "Head ensembles", "Reducibility": "Reducibility"}
+# Each paper's title, and the figure that it leads with.
+_PAPERS = {
+    "Ensembles": ("Head ensembles", "UAS, 4 heads"),
+    "Reducibility": ("Reducibility", "UAS, Algorithm R, reducible punctuation"),
+}
 _CONTROLS = {"random": "its untrained copy", "position": "heads that know only position"}
 _NAMED_RELATIONS = ("nsubj", "obj", "amod", "subj", "comp:obj", "mod")
 _LISTED = 3
@@ -30,13 +34,15 @@ def _on_the_papers(run: RunData) -> Iterator[str]:
             f"This run differs from the papers' set-up ({changes or 'languages or models'}), so it "
             "does not say whether they reproduce."
         )
-    for paper, title in _PAPERS.items():
+    for paper, (title, headline) in _PAPERS.items():
         if own := [entry for entry in comparable if entry.paper == paper]:
             far = sorted((e for e in own if e.verdict == "differs"), key=lambda e: -abs(e.gap))
             text = (
                 f"{title}: {len(own) - len(far)} of {len(own)} published figures reproduce within "
-                f"{CLOSE} points. The headline is {_versus(own[0])}."
+                f"{CLOSE} points."
             )
+            if leading := [e for e in own if e.entry["figure"] == headline]:
+                text += f" The headline is {_versus(leading[0])}."
             if far:
                 furthest = _listed(list(map(_versus, far[:_LISTED])))
                 text += f" The other {len(far)} do not. Furthest off: {furthest}."

@@ -9,7 +9,6 @@ import pandas as pd
 from treelens.arcs.depacc import Arcs, group_arcs
 from treelens.plan.trials import EVALUATION, Pair
 from treelens.report.arc_layout import is_right_to_left
-from treelens.report.heads import head_cells
 from treelens.report.run_data import RunData
 from treelens.report.tables.study import commonest_best_heads
 from treelens.scores.head_table import by_selection_hits
@@ -20,6 +19,10 @@ from treelens.treebank.sentence import Sentence
 
 _RELATIONS_OF_EACH, _HEADS_OF_EACH = 14, 5
 _EXAMPLE_WORDS = 10
+_SHOWN = (
+    *("layer", "head", "direction", "depacc", "low", "high"),
+    *("arcs", "baseline", "beats_position"),
+)
 
 
 def head_grid(run: RunData) -> dict[str, Any]:
@@ -51,27 +54,12 @@ def _cells(run: RunData, pair: Pair, heads: pd.DataFrame, relations: list[str]) 
         visible = arcs[relation].visible(best["direction"], store.model.causal)
         cells[relation] = {
             "id": f"heads-{pair.language}-{pair.model}-{relation}",
-            "heads": [_described(row) for row in ranked if row["arcs"]],
+            "heads": [{key: row[key] for key in _SHOWN} for row in ranked if row["arcs"]],
             "layers": grid.index.tolist(),
             "map": grid.round().astype(int).to_numpy().tolist(),
             "example": _example(sentences, store, visible, best),
         }
     return cells
-
-
-def _described(row: dict[str, Any]) -> dict[str, Any]:
-    keys = (
-        "layer",
-        "head",
-        "direction",
-        "depacc",
-        "low",
-        "high",
-        "arcs",
-        "baseline",
-        "beats_position",
-    )
-    return {key: row[key] for key in keys} | {"verdict": head_cells(row)[-1]}
 
 
 def _example(

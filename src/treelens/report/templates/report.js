@@ -11,12 +11,12 @@ function shade(element, percent) {
 
 function headTable(heads) {
   const rows = heads.map((h) => [
-    h.layer, h.head, h.direction, `${h.depacc.toFixed(1)} [${h.low.toFixed(1)}, ${h.high.toFixed(1)}]`,
-    h.arcs, h.baseline.toFixed(1), h.verdict,
+    `${h.layer}-${h.head} ${h.direction}`, `${h.depacc.toFixed(1)} [${h.low.toFixed(1)}, ${h.high.toFixed(1)}]`,
+    h.arcs, h.baseline.toFixed(1), h.beats_position ? "yes" : "no",
   ]);
   const line = (tag) => (row) => make("tr", "", ...row.map((text) => make(tag, "", text)));
-  const names = ["Layer", "Head", "Direction", "DepAcc", "Arcs", "Baseline", "Verdict"];
-  return make("div", "scroll", make("table", "", line("th")(names), ...rows.map(line("td"))));
+  const names = ["Layer-head", "DepAcc", "Arcs", "Base\u00adline", "Surely above"];
+  return make("div", "scroll", make("table", "ranked", line("th")(names), ...rows.map(line("td"))));
 }
 
 function headMap({ map, layers, heads: [best] }) {
