@@ -41,4 +41,4 @@ def peak_megabytes(arguments: list[str], folder: str | None = None) -> float:
     """Of Python with these arguments. By GNU time: a child's own peak starts at its parent's."""
     command = ["time", "--format=%M", sys.executable, *arguments]
     done = subprocess.run(command, cwd=folder, capture_output=True, check=True)
-    return int(done.stderr.split()[-1]) / 1e3
+    return int(done.stderr.split()[-1]) * 1024 / 1e6

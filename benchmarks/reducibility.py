@@ -23,7 +23,7 @@ texts = [words for words in every if all(len(p) == 1 for p in model.tokenizer.en
 # Seven of the paper's 56 sentences, with about their share of its work.
 tasks = [Task(w, word_spans(len(w)) + phrase_spans(len(w))) for w in texts[6:56:8] if len(w) > 1]
 seconds, scores = timed(lambda: score_deletions(model, tasks, REDUCIBILITY_LAYERS))
-peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6
+peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 pieces = sum(count_pieces(task, model.tokenizer) for task in tasks)
 rate = pieces * 24 * model.info.layers * model.width**2 / seconds / 1e9
 bare = best_gflops(model.width)

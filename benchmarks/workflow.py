@@ -34,5 +34,5 @@ peaks = []
 for path in (RESULTS / "benchmarks").rglob("*.tsv"):
     memory = next(csv.DictReader(path.read_text().splitlines(), delimiter="\t"))["max_rss"]
     peaks.append((0 if memory == "NA" else float(memory), path.stem))
-print("largest job: {:.0f} MB ({})".format(*max(peaks)))
+print("largest job: {:.0f} MiB ({})".format(*max(peaks)))
 print(f"dry run: {dry_run('treelens', 'run'):.1f} s; of one rule: {dry_run('snakemake'):.1f} s")
