@@ -22,7 +22,6 @@ from treelens.methods.weighted_scorer import (
     word_features,
 )
 from treelens.methods.weighted_start import starting_weights
-from treelens.signals.features import OnDemand
 from treelens.signals.word_attention import KEPT_VALUES
 from treelens.treebank.schemes import arc_labels
 
@@ -64,12 +63,7 @@ class Objective:
         codes = {name: code for code, name in enumerate(self.labels)}
         self.gold_labels = [np.array([codes.get(name, 0) for name in own]) for own in names]
         self.heads = len(self.attention[0].between)
-        numbers = range(len(sentences))
-        self.logs: Sequence[Floats] = OnDemand(
-            lambda n: pair_features(training.features[n]), numbers
-        )
-        if self.heads * sum(len(own) ** 2 for own in self.parents) <= KEPT_VALUES:
-            self.logs = list(self.logs)
+        self._kept_logs: list[Floats] = []
         lift = self._gather_statistics()
         width = len(self.word_mean)
         self.cuts = np.cumsum([2 * self.heads, 2 * width, OFFSET_BINS])
@@ -94,7 +88,11 @@ class Objective:
         """Standardise the word features, and return how far each reading favours gold arcs."""
         self.features = []
         lift, total, cells, arcs = np.zeros((2, self.heads)), np.zeros(self.heads), 0, 0
-        for sentence, logs, parents in zip(self.attention, self.logs, self.parents, strict=True):
+        keeps_logs = self.heads * sum(len(own) ** 2 for own in self.parents) <= KEPT_VALUES
+        for sentence, parents in zip(self.attention, self.parents, strict=True):
+            logs = pair_features(sentence)
+            if keeps_logs:
+                self._kept_logs.append(logs)
             self.features.append(word_features(sentence))
             words = np.flatnonzero(parents != np.arange(len(parents)))
             lift[0] += (logs[:, words, parents[words]] - logs.mean(2)[:, words]).sum(1)
@@ -141,7 +139,7 @@ class Objective:
         offset = np.zeros((labels, OFFSET_BINS), np.float32)
         per_word = []
         for number in batch:
-            logs = self.logs[number]
+            logs = self._logs(number)
             errors, root_errors = self._errors(weights, logs, number)
             both = np.concatenate([errors, errors.transpose(0, 2, 1)])
             pair += both.reshape(2 * labels, -1) @ logs.reshape(self.heads, -1).T
@@ -158,6 +156,9 @@ class Objective:
         gradient[-2] = self.shared_scale * rows.sum(0)
         gradient[-1, self.cuts[0] :][: word.shape[1]] = word[-1]
         return gradient
+
+    def _logs(self, number: int) -> Floats:
+        return self._kept_logs[number] if self._kept_logs else pair_features(self.attention[number])
 
     def _errors(self, weights: Weights, logs: Floats, number: int) -> tuple[Floats, Floats]:
         """Predicted minus gold probability, of each labelled arc and of each word as the root."""
