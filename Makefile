@@ -6,11 +6,8 @@ INSTALLED := .venv/.installed
 
 .PHONY: demo all install test lint presets docs slurm-proof conda-proof fault-proof
 
-# The workflow prints its scores when it finishes, but not when it had nothing to do.
 demo: $(INSTALLED)
-	@touch .venv/.demo-started
-	$(BIN)/snakemake --profile profiles/demo --quiet rules
-	@test results/demo/report.html -nt .venv/.demo-started || cat results/demo/summary.txt
+	@$(BIN)/treelens run --profile demo
 
 all: $(INSTALLED)
 	$(BIN)/snakemake --cores 8 --resources gpu=1
@@ -30,7 +27,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakefmt --check Snakefile workflow src tests
 	$(BIN)/snakemake --lint
 
 presets: $(INSTALLED)

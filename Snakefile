@@ -20,15 +20,23 @@ include: "workflow/rules/setup.smk"
 include: "workflow/rules/resources.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
-include: "workflow/rules/attention.smk"
-include: "workflow/rules/parsers.smk"
-include: "workflow/rules/scores.smk"
-include: "workflow/rules/reducibility.smk"
-include: "workflow/rules/probes.smk"
-include: "workflow/rules/checkpoints.smk"
-include: "workflow/rules/ablation.smk"
-include: "workflow/rules/few_sentences.smk"
+include: "workflow/rules/stores.smk"
 include: "workflow/rules/report.smk"
+
+
+for analysis in all_analyses().values():
+    if analysis.rules:
+
+        include: analysis.rules
+
+    rule:
+        name:
+            analysis.name
+        input:
+            lambda w, analysis=analysis: contents.files_of(analysis, layout),
+        output:
+            touch(contents.target_record(layout, analysis.name)),
+        localrule: True
 
 
 rule all:
@@ -37,7 +45,8 @@ rule all:
         f"{RESULTS}/report.html",
         f"{RESULTS}/scores.tsv",
         f"{RESULTS}/summary.txt",
-        list(map(layout.preset, layout.all_presets())),
+        contents.report_inputs(layout),
+        [contents.target_record(layout, name) for name in KEPT_TARGETS],
 
 
 onstart:

@@ -5,6 +5,10 @@
 papers: true
 results: results
 
+# What runs, and what the report holds: any of papers, trees, heads, reducibility, compare_models,
+# probes, checkpoints, ablation and few_sentences. null runs what the other keys ask for.
+analyses: null
+
 # Run only some of the languages or models below. Empty means all.
 only_languages: []
 only_models: []
@@ -161,10 +165,10 @@ reducibility:
   exponent_sweep: [0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.7, 1]
   shards: 4
 
-# For the optional target `compare_models`, on the first language.
+# For the analysis `compare_models`, on the first language.
 compared_models: [enbert, roberta, xlm-r, modernbert, t5, gpt2]
 
-# For the optional target `ablation`: each relation's `top` heads are removed, on each paradigm.
+# For the analysis `ablation`: each relation's `top` heads are removed, on each paradigm.
 ablation:
   language: en
   # Empty means the language's own.
@@ -186,7 +190,7 @@ ablation:
   scoring: slot
   pairs: 120
 
-# For the optional target `few_sentences`: each language of the multilingual model, as if it were new.
+# For the analysis `few_sentences`: each language of the multilingual model, as if it were new.
 few_sentences:
   # Of each other source language, for the starting parser.
   start_sentences: 400

@@ -6,7 +6,7 @@ from functools import partial
 import torch
 
 from common import timed
-from treelens.signals.linear import PackedLinear, PlainLinear
+from treelens.models.linear import PackedLinear, PlainLinear
 
 
 def best_gflops(width: int) -> float:

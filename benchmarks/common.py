@@ -7,12 +7,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
 
-from treelens.jobs.corpus import Corpus, open_corpus
+from treelens.models.identity import ModelSpec
 from treelens.plan.grid import Grid
 from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings
 from treelens.plan.trials import Pair
-from treelens.signals.identity import ModelSpec
+from treelens.store.corpus import Corpus, open_corpus
 
 Result = TypeVar("Result")
 
@@ -21,10 +21,8 @@ LAYOUT = Layout(Grid(load_settings({"results": str(RESULTS)})))
 ENGLISH = Pair("en", "enbert")
 
 
-def corpus(
-    role: str, pair: Pair = ENGLISH, kind: str = "conllu", signal: str = "attention"
-) -> Corpus:
-    return open_corpus(LAYOUT.treebank(pair.language, role, kind), LAYOUT.store(pair, role, signal))
+def corpus(role: str, signal: str = "attention") -> Corpus:
+    return open_corpus(*LAYOUT.corpus(ENGLISH, role, signal))
 
 
 def model_spec(key: str) -> ModelSpec:

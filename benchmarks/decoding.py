@@ -5,28 +5,24 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from common import corpus, timed
-from treelens.arcs.scorer import Training
 from treelens.conventions import Floats, parent_columns
-from treelens.parsers.selection import select_parser
+from treelens.parsing.decoding.spanning import spanning_tree
+from treelens.parsing.selection import select_parser
 from treelens.registry import find_method
-from treelens.trees.spanning import spanning_tree
 
 threadpool_limits(1)
 evaluation = corpus("evaluation")
 parsers = {}
 for method in ("ensembles", "rooted", "tree", "weighted"):
-    kind = "modified.conllu" if find_method(method).trees == "modified" else "conllu"
-    own = corpus("selection", kind=kind)
-    training = Training(own.model, own.features, own.sentences)
-    seconds, parsers[method] = timed(select_parser, find_method(method), training)
+    seconds, parsers[method] = timed(select_parser, find_method(method), corpus("selection"))
     print(f"selection, {method}: {seconds:.1f} s")
 for method, decoder in (
     ("ensembles", "mst"),
     ("ensembles", "projective"),
     ("weighted", "projective"),
 ):
-    trees = evaluation.parse(parsers[method], decoder, "gold")
-    print(f"scoring and decoding, {method}, {decoder}: {timed(list, trees)[0]:.1f} s")
+    seconds, _ = timed(parsers[method].parse_corpus, evaluation, decoder, gold_root=True)
+    print(f"scoring and decoding, {method}, {decoder}: {seconds:.1f} s")
 
 
 def with_networkx(scores: Floats, root: int) -> float:
@@ -41,6 +37,8 @@ matrices = [
 ]
 ours, found = timed(lambda: [spanning_tree(*matrix) for matrix in matrices])
 theirs, totals = timed(lambda: [with_networkx(*matrix) for matrix in matrices])
-own = [s[range(len(s)), parent_columns(t)].sum() for (s, _), t in zip(matrices, found, strict=True)]
+sums = [
+    s[range(len(s)), parent_columns(t)].sum() for (s, _), t in zip(matrices, found, strict=True)
+]
 print(f"networkx on {len(matrices)} matrices: {theirs / ours:.0f} times as long")
-print(f"equal tree scores: {np.allclose(own, totals)}")
+print(f"equal tree scores: {np.allclose(sums, totals)}")

@@ -8,9 +8,9 @@ from transformers import AutoModel, AutoTokenizer
 
 from bare_product import best_gflops
 from common import corpus, model_spec, timed
-from treelens.signals.features import store_signal
-from treelens.signals.identity import ModelSpec
-from treelens.signals.model import load_model
+from treelens.models.identity import ModelSpec
+from treelens.models.model import load_model
+from treelens.store.features import store_signal
 
 SENTENCES = [sentence.words for sentence in corpus("evaluation").sentences]
 # The loop is slow, so it reads a sample, and is scaled up by its count of sentences.
@@ -19,6 +19,7 @@ LOOP_STRIDE = 3
 
 def measure(spec: ModelSpec) -> None:
     model = load_model(spec)
+    model.engine.warm_up()
     tokenizer = AutoTokenizer.from_pretrained(spec.name, revision=spec.revision)
     options = {"revision": spec.revision, "attn_implementation": "eager", "dtype": torch.float32}
     network = AutoModel.from_pretrained(spec.name, **options)
@@ -30,8 +31,8 @@ def measure(spec: ModelSpec) -> None:
             network(**tokenizer(" ".join(words), return_tensors="pt"), output_attentions=True)
 
     with tempfile.TemporaryDirectory() as folder:
-        seconds, _ = timed(store_signal, "attention", model, SENTENCES, [Path(folder, "store")])
-    pieces = sum(len(model.tokenizer.wrap(model.tokenizer.encode(own))) for own in SENTENCES)
+        seconds, _ = timed(store_signal, model, "attention", SENTENCES, [Path(folder, "store")])
+    pieces = sum(len(model.tokenizer.wrap(model.tokenizer.encode(words))) for words in SENTENCES)
     # Only products that are read count: no padding, and of the last layer its queries and keys.
     last = f".{model.info.layers - 1}."
     weights = sum(

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from common import corpus, timed
-from treelens.arcs.scorer import Fitted, Training
-from treelens.methods import bilinear, structural
-from treelens.methods.weighted_fit import FitSettings, fit_weighted
-from treelens.parsers.fitted_parser import FittedParser
+from treelens.parsing.arcs.scorer import Fitted, Training
+from treelens.parsing.fitted_parser import FittedParser
+from treelens.parsing.methods import bilinear, structural
+from treelens.parsing.methods.weighted_fit import FitSettings, fit_weighted
 from treelens.scores.evaluation import score_trees
 
 
@@ -23,11 +23,11 @@ for name, signal, fit, chosen, changes in (
 ):
     whole = corpus("selection", signal=signal)
     cut = len(whole.sentences) * 4 // 5
-    kept, held_out = whole.part(slice(cut)), whole.part(slice(cut, None))
+    kept, held_out = whole.first(cut), whole.of_sentences(range(cut, len(whole.sentences)))
     for change in ({}, *changes):
         training = Training(kept.model, kept.features, kept.sentences)
         seconds, fitted = timed(fit, training, replace(chosen, **change))
         parser = FittedParser(name, kept.model, fitted.decoder, fitted.scorer)
-        scores = score_trees(held_out.sentences, list(held_out.parse(parser)))
+        scores = score_trees(held_out.sentences, parser.parse_corpus(held_out))
         print(f"{name}, {change or 'chosen'}: {scores.uas:.1f} / {scores.las:.1f}, {seconds:.0f} s")
 print(f"held out: {scores.sentences} sentences, {scores.words} words")

@@ -7,23 +7,22 @@ from pathlib import Path
 import numpy as np
 
 from common import LAYOUT, corpus, peak_megabytes
-from treelens.signals.hub import locate_model
-from treelens.signals.identity import ModelSpec
-from treelens.signals.model_files import weight_bytes
-from treelens.signals.store import write_store
+from treelens.models.hub import locate_model
+from treelens.models.identity import ModelSpec
+from treelens.models.model_files import weight_bytes
 from treelens.signals.word_attention import WordAttention
+from treelens.store.attention_store import write_store
 
 LARGE = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 IMPORTS = (
-    "from treelens.signals.model import ModelSpec, load_model; from transformers import LlamaModel"
+    "from treelens.models.model import ModelSpec, load_model; from transformers import LlamaModel"
 )
 SELECT = """
-from treelens.arcs.scorer import Training
-from treelens.jobs.corpus import open_corpus
-from treelens.parsers.selection import select_parser
+from treelens.store.corpus import open_corpus
+from treelens.parsing.selection import select_parser
 from treelens.registry import find_method
-own = open_corpus({treebank!r}, ["many.attention"])
-select_parser(find_method({method!r}), Training(own.model, own.features, own.sentences))
+corpus = open_corpus({treebank!r}, ["many.attention"])
+select_parser(find_method({method!r}), corpus)
 """
 
 imports = peak_megabytes(["-c", IMPORTS])
@@ -48,6 +47,8 @@ with tempfile.TemporaryDirectory() as folder:
     for method in ("weighted", "tree"):
         code = SELECT.format(treebank=LAYOUT.treebank("en", "selection"), method=method)
         print(f"{method} with 1,024 heads: {peak_megabytes(['-c', code], folder):.0f} MB")
-    Path(folder, "long").write_text(" ".join([word for own in words for word in own][:1000]))
-    command = "-m treelens parse long --parser en --tokenized"
+    Path(folder, "long").write_text(
+        " ".join([word for sentence in words for word in sentence][:1000])
+    )
+    command = "-m treelens parse long --parser en --tokenized --no-cache"
     print(f"one sentence of 1,000 words: {peak_megabytes(command.split(), folder):.0f} MB")

@@ -10,9 +10,9 @@ import tempfile
 from pathlib import Path
 
 from common import LAYOUT, corpus, timed
-from treelens.signals.features import store_signal
-from treelens.signals.identity import ModelSpec
-from treelens.signals.model import load_model
+from treelens.models.identity import ModelSpec
+from treelens.models.model import load_model
+from treelens.store.features import store_signal
 
 # At its best: batches sorted by length, patterns alone, and no unembedding. It does not pool.
 THEIRS = """
@@ -38,7 +38,7 @@ gpt2 = LAYOUT.model_settings("gpt2")
 sentences = [sentence.words for sentence in corpus("evaluation").sentences[::2]]
 model = load_model(ModelSpec(gpt2["name"], gpt2["revision"], device="cpu"))
 with tempfile.TemporaryDirectory() as folder:
-    ours, _ = timed(store_signal, "attention", model, sentences, [Path(folder, "store")])
+    ours, _ = timed(store_signal, model, "attention", sentences, [Path(folder, "store")])
 given = json.dumps([gpt2["name"], gpt2["revision"], list(map(" ".join, sentences))])
 printed = subprocess.check_output([sys.argv[2], "-c", THEIRS], input=given, text=True)
 version, theirs = printed.split()[-2:]

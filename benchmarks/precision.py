@@ -4,7 +4,7 @@ import torch
 
 import treelens
 from common import ENGLISH, LAYOUT, corpus, timed
-from treelens.signals.devices import cpu_has_bfloat16
+from treelens.models.devices import cpu_has_bfloat16
 
 if torch.cuda.is_available():
     precisions = ["float32", "float16", "bfloat16"]
@@ -15,7 +15,7 @@ gold = corpus("evaluation").sentences
 for precision in precisions:
     for method in ("ensembles", "weighted"):
         file = LAYOUT.parser(LAYOUT.grid.headline(ENGLISH, method))
-        parser = treelens.load(file, precision=precision)
+        parser = treelens.load(file, precision=precision, cache=False)
         parser.parse(gold[0], gold_root=True)  # loads the model
         seconds, trees = timed(parser.parse_all, gold, gold_root=method == "ensembles")
         uas = treelens.evaluate(gold, trees).uas

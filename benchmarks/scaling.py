@@ -10,8 +10,8 @@ from common import corpus, peak_megabytes, timed
 
 MODEL = "EleutherAI/pythia-70m"
 COMMANDS = {
-    "heads": f"heads text.conllu --model {MODEL}",
-    "parse": "parse text.conllu --parser parser.json -o out",
+    "heads": f"heads text.conllu --model {MODEL} --no-cache",
+    "parse": "parse text.conllu --parser parser.json -o out --no-cache",
 }
 
 results = {}
@@ -21,8 +21,8 @@ with tempfile.TemporaryDirectory() as folder:
     for copies in (1, 10):
         treelens.write(f"{folder}/text.conllu", corpus("evaluation").sentences * copies)
         results[copies] = {
-            name: timed(peak_megabytes, ["-m", "treelens", *own.split()], folder)
-            for name, own in COMMANDS.items()
+            name: timed(peak_megabytes, ["-m", "treelens", *command.split()], folder)
+            for name, command in COMMANDS.items()
         }
 for name in COMMANDS:
     (small_time, small_memory), (time, memory) = results[1][name], results[10][name]

@@ -12,5 +12,5 @@ def best_seconds(*arguments: str) -> float:
 
 
 imports = best_seconds("-c", "import torch, transformers")
-parsing = best_seconds("-m", "treelens", "parse", "-", "--parser", "en")
+parsing = best_seconds("-m", "treelens", "parse", "-", "--parser", "en", "--no-cache")
 print(f"{parsing:.1f} s, {parsing / imports:.1f} times the imports' {imports:.1f} s")

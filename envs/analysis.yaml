@@ -9,6 +9,9 @@ dependencies:
   - pandas
   - jsonschema
   - pyyaml
+  - ruamel.yaml
+  - diskcache
+  - scipy
   - requests
   - tenacity
   - threadpoolctl

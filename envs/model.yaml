@@ -14,6 +14,9 @@ dependencies:
   - sentencepiece
   - jsonschema
   - pyyaml
+  - ruamel.yaml
+  - diskcache
+  - scipy
   - regex
   - requests
   - tenacity

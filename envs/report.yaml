@@ -11,6 +11,9 @@ dependencies:
   - jsonschema
   - pandas
   - pyyaml
+  - ruamel.yaml
+  - diskcache
+  - scipy
   - regex
   - threadpoolctl
   - charset-normalizer

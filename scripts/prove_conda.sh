@@ -8,15 +8,7 @@ treelens run --profile demo --sdm conda --quiet rules
 imports_alone() {
     local environment=$1 modules
     shift
-    # What the scripts of this environment's rules import, and the packages that load on demand.
-    modules=$(
-        cd "$repository"
-        grep -ohE 'envs/\w+\.yaml|scripts/\w+\.py' workflow/rules/*.smk |
-            grep -A1 "envs/$environment" | grep scripts/ | sed 's|^|workflow/|' |
-            xargs grep -ohE '^from treelens[.a-z_]+' | cut -d' ' -f2
-        cd src
-        find "${@/#/treelens/}" -name '[a-z]*.py' | sed 's/\.py$//; s|/|.|g'
-    )
+    modules=$(cd "$repository/src/treelens" && find "$@" -name '[a-z]*.py' | sed 's/\.py$//; s|/|.|g; s/^/treelens./')
     for recipe in .snakemake/conda/*.yaml; do
         if cmp -s "$recipe" "$repository/envs/$environment.yaml"; then
             PYTHONPATH="$repository/src" "${recipe%.yaml}/bin/python" -s -c "$(printf 'import %s\n' $modules)"
@@ -26,7 +18,7 @@ imports_alone() {
     done
     return 1
 }
-imports_alone model signals
-imports_alone analysis methods trees
-imports_alone report report/figures report/tables
+imports_alone model models signals store plan/*_steps.py analyses/{ablation,checkpoints,reducibility}/*step*.py
+imports_alone analysis parsing plan/*_steps.py analyses/{trees,heads,papers,probes,few_sentences}/*steps.py
+imports_alone report report analyses/*/{*tables,*figures,findings}.py
 same_tables_as_the_local_demo conda

@@ -12,10 +12,10 @@ from pathlib import Path
 from udtools import udeval
 
 import treelens
+from treelens.analyses.few_sentences.calibration import calibration_error
 from treelens.files import write_text
-from treelens.parsers.storage import load_parser, save_parser
+from treelens.parsing.storage import load_parser, save_parser
 from treelens.report.table import Table, to_markdown
-from treelens.scores.calibration import calibration_error
 from treelens.text.plain_text import Splitter
 
 # In UD 2.6, the text lines of Indonesian PUD do not match its words.
@@ -26,7 +26,7 @@ def sentence_f1(splitter: Splitter, gold_file: Path, texts: list[str], scratch: 
     """In running text, made of paragraphs of five sentences."""
     lines = [line for n, text in enumerate(texts, 1) for line in [text, ""][: 1 + (n % 5 == 0)]]
     found = replace(splitter, paragraphs=True).read(lines, "the text")
-    treelens.write(scratch, [own.with_tree([0] + [1] * (len(own) - 1)) for own in found])
+    treelens.write(scratch, [tree.with_tree([0] + [1] * (len(tree) - 1)) for tree in found])
     files = (udeval.load_conllu_file(str(path)) for path in (gold_file, scratch))
     return 100 * udeval.evaluate(*files)["Sentences"].f1
 
@@ -40,20 +40,22 @@ def score(results: Path, presets: Path) -> None:
             continue
         gold_file = results / f"data/{language}/evaluation.conllu"
         gold = treelens.read(gold_file)
-        texts = [own.comment("text") for own in gold]
+        texts = [sentence.comment("text") for sentence in gold]
         raw = treelens.evaluate(gold, treelens.load(path).parse_all(texts))
         sentences = sentence_f1(
             Splitter(parser.tokenizer), gold_file, texts, results / "raw.conllu"
         )
-        own = parser.about["scores"][language]
-        own["raw_text"] = {key: round(getattr(raw, key), 1) for key in ("uas", "las", "word_f1")}
+        recorded = parser.about["scores"][language]
+        recorded["raw_text"] = {
+            key: round(getattr(raw, key), 1) for key in ("uas", "las", "word_f1")
+        }
         save_parser(presets / path.name, parser)
         model = "enbert" if language == "en" else "mbert"
         (trees,) = results.glob(
             f"trees/{language}/{model}/weighted/size1000-*/recorded-free.conllu"
         )
         error = calibration_error(gold, treelens.read(trees))
-        scores = [raw.word_f1, sentences, own["uas"], raw.uas, own["las"], raw.las, error]
+        scores = [raw.word_f1, sentences, recorded["uas"], raw.uas, recorded["las"], raw.las, error]
         rows.append([language, *scores, raw.sentences, raw.words])
     columns = ["Preset", "Words F1", "Sentences F1", "UAS, gold words", "UAS, raw"]
     columns += ["LAS, gold words", "LAS, raw", "Calibration error", "Sentences", "Words"]

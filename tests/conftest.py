@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
+def empty_cache(tmp_path_factory):
     """treelens's cache starts empty; the models' stays where it is."""
     os.environ.setdefault("HF_HOME", constants.HF_HOME)
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
@@ -37,8 +37,8 @@ def tiny(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def loaded(tiny):
-    from treelens.signals.identity import ModelSpec
-    from treelens.signals.model import load_model
+    from treelens.models.identity import ModelSpec
+    from treelens.models.model import load_model
 
     models = {}
 

@@ -1,18 +1,24 @@
 import itertools
+import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from treelens.arcs.scorer import Training
 from treelens.cli.main import app
-from treelens.parsers.selection import select_parser
+from treelens.models.identity import ModelInfo
+from treelens.models.pieces import Coverage
+from treelens.parsing.selection import select_parser
+from treelens.plan.settings import load_settings
 from treelens.registry import find_method
-from treelens.signals.identity import ModelInfo
+from treelens.report.findings import findings_of
+from treelens.report.run_data import RunData
 from treelens.signals.word_attention import WordAttention
+from treelens.store.corpus import Corpus
 from treelens.treebank.sentence import Sentence
 
 ROOT = Path(__file__).parent.parent
@@ -64,11 +70,11 @@ def planted_attention(sentences, heads=6, seed=0):
     """Noise, except that head 1 points at parents, head 2 at dependents and head 3 at the root."""
     generator = np.random.default_rng(seed)
     result = []
-    for own in sentences:
-        n = len(own)
+    for gold in sentences:
+        n = len(gold)
         weights = generator.random((heads, n, n)) ** 3
         from_first = generator.random((heads, n)) / n
-        for word, head in enumerate(own.heads):
+        for word, head in enumerate(gold.heads):
             if head:
                 weights[1, word, head - 1] += 8
                 weights[2, head - 1, word] += 8
@@ -79,8 +85,24 @@ def planted_attention(sentences, heads=6, seed=0):
     return result
 
 
+def planted_corpus(sentences, attention=None):
+    coverage = [Coverage(len(gold), len(gold), 0, False) for gold in sentences]
+    return Corpus(list(sentences), attention or planted_attention(sentences), PLANTED, coverage)
+
+
 def select_planted(method, attention, sentences):
-    return select_parser(find_method(method), Training(PLANTED, attention, sentences))
+    """On the trees as they are given."""
+    unmodified = replace(find_method(method), trees="original")
+    return select_parser(unmodified, planted_corpus(sentences, attention))
+
+
+def findings_with(name, folder, rows, overlay=None):
+    """An analysis's view of a run whose scores are these rows."""
+    (folder / "scores").mkdir(exist_ok=True)
+    rows = [{"analysis": name, "language": "en", "model": "enbert"} | row for row in rows]
+    (folder / "scores/rows.json").write_text(json.dumps(rows))
+    settings = load_settings({"results": str(folder)}, overlay or {})
+    return findings_of(name, RunData(settings, [f"{folder}/scores/rows.json"]))
 
 
 def treelens_command(*arguments, stdin=None, cwd=None, **options):
@@ -100,4 +122,6 @@ def call(*arguments):
 def as_sud(sentences):
     """The same trees under labels like SUD's."""
     names = {"nsubj": "subj", "obj": "comp:obj", "aux": "comp:aux", "amod": "mod", "case": "udep"}
-    return [s.with_tree(s.heads, [names.get(own, own) for own in s.labels]) for s in sentences]
+    return [
+        s.with_tree(s.heads, [names.get(label, label) for label in s.labels]) for s in sentences
+    ]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from treelens.arcs.scorer import ArcScores, Fitted
+from treelens.parsing.arcs.scorer import ArcScores, Fitted
 from treelens.registry import Method, Signal, register
 
 
@@ -30,7 +30,7 @@ class Scorer:
 
 
 def fit(training):
-    assert [len(own) for own in training.features] == list(map(len, training.sentences))
+    assert [len(pieces) for pieces in training.features] == list(map(len, training.sentences))
     return Fitted(Scorer(training.sentences[0].labels[0]), "projective")
 
 

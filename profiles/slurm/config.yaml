@@ -33,7 +33,7 @@ set-resource-scopes:
 # Jobs of a few seconds share a submission.
 groups:
   write_positional_attention: position
-  select_heads: selection
+  fit_parser: selection
   map_heads: selection
   rank_heads: selection
   decode_trees: decoding

@@ -1,15 +1,17 @@
 """Writing files so that a failure damages nothing, and the versioned JSON formats."""
 
-import glob
 import hashlib
 import json
 import os
 import shutil
 import sys
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from glob import escape
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
+from uuid import uuid4
 
 from xopen import xopen
 
@@ -18,6 +20,8 @@ from treelens.errors import TreelensError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 COMPRESSIONS = ("gz", "bz2", "xz", "zst")
+# A scratch file that nothing has written to for this long was left by a killed process.
+_ABANDONED_SECONDS = 24 * 3600
 
 
 @contextmanager
@@ -29,11 +33,10 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         yield Path(path)  # a pipe or a device cannot be replaced
         return
     target = Path(path).resolve()
-    scratch = target.with_name(f".{target.name}.partial-{os.getpid()}")
+    scratch = target.with_name(f".{target.name}.partial-{uuid4().hex[:12]}")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        for left_by_a_kill in target.parent.glob(f".{glob.escape(target.name)}.partial-*"):
-            left_by_a_kill.unlink(missing_ok=True)
+        _remove_abandoned_scratch(target)
         try:
             yield scratch
             if target.exists():
@@ -45,6 +48,13 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         if error.errno is None:
             raise
         raise TreelensError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _remove_abandoned_scratch(target: Path) -> None:
+    for scratch in target.parent.glob(f".{escape(target.name)}.partial-*"):
+        with suppress(OSError):
+            if time.time() - scratch.stat().st_mtime > _ABANDONED_SECONDS:
+                scratch.unlink()
 
 
 @contextmanager
@@ -68,7 +78,7 @@ def open_output(path: PathLike) -> Iterator[TextIO]:
 def free_bytes(folder: PathLike) -> int:
     """On the disk that holds the folder, or that will once it is made."""
     place = Path(folder).resolve()
-    return shutil.disk_usage(next(own for own in (place, *place.parents) if own.exists())).free
+    return shutil.disk_usage(next(path for path in (place, *place.parents) if path.exists())).free
 
 
 def require_room(path: PathLike, size: int) -> None:

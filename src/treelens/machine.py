@@ -7,6 +7,9 @@ import os
 import tomllib
 from pathlib import Path
 
+# Set while the workflow's progress bar is shown, so that jobs leave the terminal to it.
+QUIET_JOBS = "TREELENS_QUIET_JOBS"
+
 
 def usable_cpus() -> int:
     """The CPUs that the scheduler and a container's quota allow."""

@@ -1,15 +1,16 @@
-"""Every signal and method, by name. Their code is named, not imported, since it is slow to load.
-
-The command line's choices, the config's, the storage table and the root policy all come from here.
-"""
+"""Every signal, method and analysis, by name. Their code is named, since it is slow to import."""
 
 import os
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
-from typing import Literal
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Literal
 
 from treelens.errors import TreelensError
+
+if TYPE_CHECKING:
+    from treelens.plan.analysis import Analysis
 
 # Modules, separated by commas, that call `register`. Jobs inherit it, on a cluster too.
 PLUGINS = "TREELENS_PLUGINS"
@@ -52,7 +53,7 @@ class Method:
 
 
 def _builtin(name: str, module: str, **answers: object) -> Method:
-    place = f"treelens.methods.{module}"
+    place = f"treelens.parsing.methods.{module}"
     return Method(name=name, fit=f"{place}:fit", load=f"{place}:load", **answers)  # type: ignore[arg-type]
 
 
@@ -71,12 +72,12 @@ _BUILT_IN: list[Signal | Method] = [
     _builtin("bilinear", "bilinear", signal="states", finds_root=True, **_ON_ORIGINAL),
     _builtin("combined", "combined", signal="both", finds_root=True, **_ON_ORIGINAL),
 ]
-_SIGNALS = {own.name: own for own in _BUILT_IN if isinstance(own, Signal)}
-_METHODS = {own.name: own for own in _BUILT_IN if isinstance(own, Method)}
+_SIGNALS = {record.name: record for record in _BUILT_IN if isinstance(record, Signal)}
+_METHODS = {record.name: record for record in _BUILT_IN if isinstance(record, Method)}
 BUILT_IN_METHODS = tuple(_METHODS)
 
 # Rows of the ensembles paper's tables. Only the workflow runs them; their files say `ensembles`.
-_ENSEMBLES, _UNLABELLED = _METHODS["ensembles"], "treelens.methods.unlabelled"
+_ENSEMBLES, _UNLABELLED = _METHODS["ensembles"], "treelens.parsing.methods.unlabelled"
 _SINGLE = replace(_ENSEMBLES, trees="original", has_ensemble_size=False)
 _VARIANTS = {
     "original": replace(_ENSEMBLES, trees="original"),
@@ -86,11 +87,27 @@ _VARIANTS = {
 }
 
 
-def register(record: Signal | Method) -> None:
+# Each has a folder in `analyses/`. The report's sections come in this order.
+_BUILT_IN_ANALYSES = (
+    *("papers", "trees", "heads", "reducibility", "compare_models"),
+    *("probes", "checkpoints", "ablation", "few_sentences"),
+)
+_ADDED_ANALYSES: dict[str, "Analysis"] = {}
+
+
+def register(record: "Signal | Method | Analysis") -> None:
     if isinstance(record, Signal):
         _SIGNALS[record.name] = record
-    else:
+    elif isinstance(record, Method):
         _METHODS[record.name] = record
+    else:
+        _ADDED_ANALYSES[record.name] = record
+
+
+def all_analyses() -> dict[str, "Analysis"]:
+    _load_plugins()
+    records = (resolve_name(f"treelens.analyses.{n}.record:ANALYSIS") for n in _BUILT_IN_ANALYSES)
+    return {record.name: record for record in records} | _ADDED_ANALYSES
 
 
 @cache

@@ -10,17 +10,18 @@ rule fetch_treebank:
         benchmark_file("fetch_treebank/{file}")
     localrule: True
     conda:
-        "../../envs/analysis.yaml"
+        CPU_ENV
     threads: one_cpu
     resources:
         # Resources, not params: where the same bytes come from must not repeat the run.
         local_copy=lambda w: str(layout.ud_source(w.file).local or ""),
         base_url=settings["ud_url"],
     params:
+        step=step("treelens.plan.data_steps:fetch_treebank", rerun_on_edits=False),
         content=lambda w: layout.ud_source(w.file).digest,
         checksum=lambda w: layout.ud_source(w.file).pinned,
     script:
-        "../scripts/fetch_treebank.py"
+        RUN_STEP
 
 
 rule fetch_model:
@@ -32,12 +33,13 @@ rule fetch_model:
         benchmark_file("fetch_model/{model}")
     localrule: True
     conda:
-        "../../envs/model.yaml"
+        MODEL_ENV
     threads: one_cpu
     params:
+        step=step("treelens.plan.data_steps:fetch_model", rerun_on_edits=False),
         model=lambda w: layout.model_identity(w.model),
     script:
-        "../scripts/fetch_model.py"
+        RUN_STEP
 
 
 rule prepare_treebank:
@@ -53,7 +55,7 @@ rule prepare_treebank:
         benchmark_file("prepare_treebank/{language}/{role}")
     localrule: True
     conda:
-        "../../envs/analysis.yaml"
+        CPU_ENV
     threads: one_cpu
     params:
         sources=lambda w: [
@@ -61,10 +63,10 @@ rule prepare_treebank:
             for s in layout.sources(w.language, w.role)
         ],
         limit=lambda w: layout.sentence_limit(w.language, w.role),
-        scheme=lambda w: layout.stated_scheme(w.language, w.role),
-        code=code_hash("jobs.treebanks"),
+        scheme=lambda w: layout.required_scheme(w.language, w.role),
+        step=step("treelens.plan.data_steps:prepare_treebank"),
     script:
-        "../scripts/prepare_treebank.py"
+        RUN_STEP
 
 
 rule modify_treebank:
@@ -78,12 +80,12 @@ rule modify_treebank:
         benchmark_file("modify_treebank/{language}/{role}")
     localrule: True
     conda:
-        "../../envs/analysis.yaml"
+        CPU_ENV
     threads: one_cpu
     params:
-        code=code_hash("treebank.modify", "treebank.reader", "treebank.writer"),
+        step=step("treelens.plan.data_steps:modify_treebank"),
     script:
-        "../scripts/modify_treebank.py"
+        RUN_STEP
 
 
 rule downloads:
@@ -91,6 +93,7 @@ rule downloads:
         [layout.treebank(*treebank) for treebank in layout.all_treebanks()],
         list(map(layout.model, layout.all_models())),
         [
-            layout.model(checkpoint_key(pair.model, step))
-            for pair, step in analyses.checkpoint_steps(layout)
+            layout.model(checkpoint_key(key, n))
+            for key in layout.all_models()
+            for n in layout.series(key)
         ],

@@ -3,7 +3,7 @@
 
 rule collect_scores:
     input:
-        item_inputs.every_score(layout),
+        contents.every_score(layout),
     output:
         table=report(f"{RESULTS}/scores.tsv", category="Scores"),
         summary=f"{RESULTS}/summary.txt",
@@ -13,18 +13,19 @@ rule collect_scores:
         benchmark_file("collect_scores")
     localrule: True
     conda:
-        "../../envs/report.yaml"
+        REPORT_ENV
     threads: one_cpu
     params:
+        step=step("treelens.report.steps:collect_scores"),
+        code=code_hash(*(analysis.findings for analysis in layout.analyses)),
         settings=settings,
-        code=code_hash("report.summary"),
     script:
-        "../scripts/collect_scores.py"
+        RUN_STEP
 
 
 rule render_table:
     input:
-        lambda w: catalogue.ITEMS[w.item].inputs(layout),
+        lambda w: contents.all_items()[w.item][1].inputs(layout),
     output:
         tsv=report(f"{RESULTS}/tables/{{item}}.tsv", category="Tables"),
         markdown=f"{RESULTS}/tables/{{item}}.md",
@@ -35,21 +36,22 @@ rule render_table:
     benchmark:
         benchmark_file("render_table/{item}")
     conda:
-        "../../envs/report.yaml"
+        REPORT_ENV
     threads: one_cpu
     resources:
-        mem_mb=scaled(1000, 10),
+        mem_mb=scaled(1500, 10),
         runtime=scaled(5, 0),
     params:
-        settings=settings,
+        step=step("treelens.report.steps:render_item"),
         code=item_code,
+        title_and_caption=lambda w: contents.all_items()[w.item][1][1:3],
+        # Without the list of analyses, so that adding one draws nothing again.
+        settings=settings | {"analyses": None},
     script:
-        "../scripts/render_table.py"
+        RUN_STEP
 
 
-rule render_figure:
-    input:
-        lambda w: catalogue.ITEMS[w.item].inputs(layout),
+use rule render_table as render_figure with:
     output:
         png=report(f"{RESULTS}/figures/{{item}}.png", category="Figures"),
         pdf=f"{RESULTS}/figures/{{item}}.pdf",
@@ -57,23 +59,11 @@ rule render_figure:
         log_file("render_figure/{item}"),
     benchmark:
         benchmark_file("render_figure/{item}")
-    conda:
-        "../../envs/report.yaml"
-    threads: one_cpu
-    resources:
-        mem_mb=scaled(1500, 10),
-        runtime=scaled(5, 0),
-    params:
-        settings=settings,
-        code=item_code,
-    script:
-        "../scripts/render_figure.py"
 
 
-rule render_report:
+use rule collect_scores as render_report with:
     input:
-        item_files(catalogue.available(layout)),
-        item_inputs.report(layout),
+        contents.report_inputs(layout),
     output:
         page=f"{RESULTS}/report.html",
         config=f"{RESULTS}/config.yaml",
@@ -82,18 +72,12 @@ rule render_report:
         log_file("render_report"),
     benchmark:
         benchmark_file("render_report")
-    localrule: True
-    conda:
-        "../../envs/report.yaml"
-    threads: one_cpu
     params:
-        settings=settings,
-        shown=[item.name for item in catalogue.available(layout)],
-        code=code_hash("report.page") + folder_hash("report/templates"),
-    script:
-        "../scripts/render_report.py"
+        step=step("treelens.report.page:render_report"),
+        templates=pages_hash(),
+        captions=lambda w: [item.caption for analysis in layout.analyses for item in analysis.items],
 
 
-rule compare_models:
+rule scores:
     input:
-        item_files(catalogue.COMPARISON),
+        f"{RESULTS}/scores.tsv",

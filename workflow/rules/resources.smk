@@ -7,7 +7,7 @@ import threading
 from treelens.files import read_json
 from treelens.machine import has_gpu, usable_cpus
 from treelens.plan.disk import require_disk
-from treelens.signals.model_files import count_weights
+from treelens.models.model_files import count_weights
 
 
 def one_cpu(wildcards):
@@ -41,8 +41,8 @@ def for_model(base, per_input_mb, per_million_weights):
         weights = count_weights(folder) if (folder / "config.json").is_file() else 0
         if os.path.isfile(input.model):
             weights = read_json(input.model).get("parameters", weights)
-        own = scaled(base, per_input_mb)(wildcards, input, attempt)
-        return own + attempt * int(per_million_weights(wildcards, input) * weights / 1e6)
+        for_input = scaled(base, per_input_mb)(wildcards, input, attempt)
+        return for_input + attempt * int(per_million_weights(wildcards, input) * weights / 1e6)
 
     return amount
 
@@ -56,7 +56,7 @@ def megabytes_held(wildcards, input):
 
 def minutes_taken(per_text_mb):
     """For a million weights on four CPU cores: to load them, and to read the text."""
-    return lambda wildcards, input: 0.002 + per_text_mb * megabytes([input.treebank])
+    return lambda wildcards, input: 0.002 + per_text_mb * megabytes(input)
 
 
 def device_of(wildcards):
@@ -65,7 +65,7 @@ def device_of(wildcards):
 
 
 def check_disk():
-    if builds_everything():
+    if "all" in TARGETS:
         try:
             require_disk(layout)
         except TreelensError as error:
@@ -78,6 +78,18 @@ def cancel_timers():
         if isinstance(thread, threading.Timer):
             thread.cancel()
 
+
+def running_a_model(mb, mb_per_input_mb, minutes, minutes_per_input_mb, per_text_mb):
+    return {
+        "gpu": 1,
+        "device": device_of,
+        "mem_mb": for_model(mb, mb_per_input_mb, megabytes_held),
+        "runtime": for_model(minutes, minutes_per_input_mb, minutes_taken(per_text_mb)),
+    }
+
+
+READS_A_STORE = {"mem_mb": scaled(800, 0.3), "runtime": scaled(5, 0.03)}
+HOLDS_A_STORE = {"mem_mb": scaled(1000, 3), "runtime": scaled(10, 0.05)}
 
 # `gpu` is only a counter: without a limit, every GPU rule would start at once. It is not in the
 # default profile, whose `resources` would replace those of the user's profile whole.

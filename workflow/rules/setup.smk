@@ -1,31 +1,32 @@
 # The checked config, as `settings`, and the plan that follows from it: `grid` and `layout`.
 
-import json
-import os
+from snakemake.logging import logger
 
 from treelens.errors import TreelensError
-from treelens.plan import catalogue
+from treelens.plan import contents
 from treelens.plan.disk import describe_disk
 from treelens.plan.grid import Grid
-from treelens.plan.home import ANNOUNCE, ANNOUNCEMENT, HOME, share_source_with_jobs
+from treelens.plan.home import HOME, share_source_with_jobs
 from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings, read_yaml
+from treelens.registry import all_analyses
 
 share_source_with_jobs()
+TARGETS = (workflow.dag_settings and workflow.dag_settings.targets) or ["all"]
 
 try:
-    own_file = Path("config.yaml")
-    is_overlay = IS_MAIN and own_file.is_file() and not own_file.samefile(HOME / own_file)
-    own = read_yaml(own_file) if is_overlay else {}
-    settings = load_settings(own, config)
+    local_config = Path("config.yaml")
+    is_overlay = IS_MAIN and local_config.is_file()
+    is_overlay = is_overlay and not local_config.samefile(HOME / local_config)
+    settings = load_settings(read_yaml(local_config) if is_overlay else {}, config)
+    settings["analyses"] = contents.asked_for(Layout(Grid(settings)), TARGETS)
     grid = Grid(settings)
     layout = Layout(grid)
+    running = [analysis.name for analysis in layout.analyses]
+    KEPT_TARGETS = [name for name in contents.kept_targets(layout) if name in running]
     for treebank in layout.all_treebanks():
         layout.sources(*treebank)
-    for language in grid.languages:
-        layout.starting_parser(language)
-    for key in layout.all_models():
-        layout.series(key)
+    contents.report_inputs(layout)
 except TreelensError as error:
     sys.exit(f"error: {error}")
 
@@ -34,24 +35,18 @@ RESULTS = layout.root
 config.clear()
 config.update(settings)
 
-
-def builds_everything():
-    return "all" in ((workflow.dag_settings and workflow.dag_settings.targets) or ["all"])
-
-
-if os.environ.pop(ANNOUNCE, None):
-    print(
-        ANNOUNCEMENT + json.dumps([os.path.abspath(RESULTS), builds_everything()]), file=sys.stderr
-    )
+logger.info(f"Results go to {RESULTS}.", extra={"results": RESULTS, "whole": "all" in TARGETS})
 if workflow.output_settings.dryrun:
     print(describe_disk(layout), file=sys.stderr)
+
+analysis_roles = [name for name, analysis in all_analyses().items() if analysis.has_treebank]
 
 
 wildcard_constraints:
     language=r"[\w.-]+",
     model=r"[\w.-]+",
     method=r"[\w-]+",
-    role=r"selection|evaluation|reducibility|test-[\w-]+",
+    role="|".join(["selection", "evaluation", r"test-[\w-]+", *analysis_roles]),
     test=r"(\.test-[\w-]+)?",
     size=r"\d+",
     heads=r"\d+",
@@ -60,4 +55,4 @@ wildcard_constraints:
     shards=r"\d+",
     decoder="recorded|mst|projective",
     root="gold|free",
-    item="|".join(catalogue.ITEMS),
+    item="|".join(contents.all_items()),

@@ -2,8 +2,30 @@ $schema: https://json-schema.org/draft/2020-12/schema
 description: The config, after overlays are merged into the defaults.
 type: object
 additionalProperties: false
+$defs:
+  treebank: &treebank
+    type: object
+    additionalProperties: false
+    if: {not: {required: [files]}}
+    then: {required: [name, tag, splits]}
+    properties:
+      name: {type: string, pattern: "^[A-Za-z0-9_]+-[A-Za-z0-9]+$"}
+      tag: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
+      splits:
+        type: array
+        minItems: 1
+        uniqueItems: true
+        items: {type: string, pattern: "^[a-z0-9-]+$"}
+      code: {type: string, pattern: "^[a-z]+$"}
+      sha256: {type: array, items: {type: string, pattern: "^[0-9a-f]{64}$"}}
+      files: {type: array, minItems: 1, items: {type: string}}
+      licence: {type: string}
+      shards: &count {type: integer, minimum: 1}
+      sentences: *count
+# Each analysis adds its own key.
 properties:
   papers: {type: boolean}
+  analyses: {type: [array, "null"], items: {description: The registry's analyses.}}
   results: {type: string, pattern: "^[^{}]+$"}
   only_languages: &names {type: array, items: {type: string}, uniqueItems: true}
   only_models: *names
@@ -40,25 +62,7 @@ properties:
       additionalProperties: false
       required: [selection, evaluation, models]
       properties:
-        selection: &treebank
-          type: object
-          additionalProperties: false
-          if: {not: {required: [files]}}
-          then: {required: [name, tag, splits]}
-          properties:
-            name: {type: string, pattern: "^[A-Za-z0-9_]+-[A-Za-z0-9]+$"}
-            tag: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
-            splits:
-              type: array
-              minItems: 1
-              uniqueItems: true
-              items: {type: string, pattern: "^[a-z0-9-]+$"}
-            code: {type: string, pattern: "^[a-z]+$"}
-            sha256: {type: array, items: {type: string, pattern: "^[0-9a-f]{64}$"}}
-            files: {type: array, minItems: 1, items: {type: string}}
-            licence: {type: string}
-            shards: &count {type: integer, minimum: 1}
-            sentences: *count
+        selection: *treebank
         evaluation: *treebank
         test_sets:
           type: object
@@ -93,40 +97,4 @@ properties:
     additionalProperties: false
     properties: {tree_languages: *names, head_languages: *names, overlap_languages: *names}
   shard_sentences: *count
-  reducibility:
-    type: object
-    additionalProperties: false
-    properties:
-      languages: *names
-      models: *names
-      treebanks: {type: object, additionalProperties: *treebank}
-      layers: {type: array, minItems: 1, items: {type: integer}}
-      filter: {enum: [vocabulary, none]}
-      sentences: &limit {type: [integer, "null"], minimum: 1}
-      word_sentences: *limit
-      longest_phrase: *limit
-      longest_sentence: *count
-      exponent: &exponent {type: number, minimum: 0, maximum: 10}
-      exponent_sweep: {type: array, items: *exponent}
-      shards: *count
   compared_models: *names
-  ablation:
-    type: object
-    additionalProperties: false
-    properties:
-      language: {type: string}
-      models: *names
-      relations: *names
-      paradigms: *names
-      top: *count
-      controls: *count
-      scoring: {enum: [sentence, slot]}
-      pairs: *limit
-  few_sentences:
-    type: object
-    additionalProperties: false
-    properties:
-      start_sentences: *count
-      sizes: {type: array, minItems: 1, uniqueItems: true, items: *count}
-      samples: *count
-      test_sentences: *limit

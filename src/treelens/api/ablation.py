@@ -8,16 +8,16 @@ from typing import TypeAlias
 
 import pandas as pd
 
-from treelens.api.models import ModelArgument, ModelSource
+from treelens.analyses.ablation.chosen_heads import top_heads
+from treelens.analyses.ablation.paradigms import fetch_paradigm, known_paradigms
+from treelens.analyses.ablation.run import SCORINGS, Ablation, PairTest
+from treelens.analyses.heads.result import Heads
+from treelens.analyses.heads.table_file import read_head_table
 from treelens.defaults import ABLATED_HEADS, ABLATION_CONTROLS, DEVICE, PRECISION
 from treelens.errors import TreelensError
 from treelens.files import PathLike
 from treelens.machine import cache_folder
-from treelens.plan.paradigms import fetch_paradigm, known_paradigms
-from treelens.report.heads import Heads
-from treelens.scores.ablated_heads import top_heads
-from treelens.scores.ablation import SCORINGS, Ablation, PairTest
-from treelens.scores.frame import read_head_table
+from treelens.models.source import ModelArgument, ModelSource
 from treelens.treebank.minimal_pairs import MinimalPair, as_pair, read_pairs
 
 log = logging.getLogger(__name__)
@@ -40,6 +40,7 @@ def ablate(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    cache: bool | None = None,
 ) -> Ablation:
     """Score minimal pairs intact, without a relation's `top` heads, and without random others.
 
@@ -50,24 +51,24 @@ def ablate(
         raise TreelensError(f"unknown scoring {scoring!r}: use {' or '.join(SCORINGS)}")
     if controls < 0 or (pairs is not None and pairs < 1):
         raise TreelensError("`controls` cannot be negative, and `pairs` must be at least 1")
-    source = ModelSource(model, revision, trust_remote_code, precision, device)
+    source = ModelSource(model, revision, trust_remote_code, precision, device, cache)
     table = heads.frame if isinstance(heads, Heads) else heads
     table = table if isinstance(table, pd.DataFrame) else read_head_table(table)
     removed = top_heads(table, relation.lower(), top)
     by_file = _read(files)
-    with source.open_language_model() as loaded:
+    with source.open(with_head=True) as loaded:
         if "model" in table and (ranked_on := table["model"].iloc[0]) != loaded.info.name:
             log.warning("the heads were ranked on %s, not on %s", ranked_on, loaded.info.name)
-        return PairTest(loaded, by_file, scoring, pairs).ablate(relation, removed, controls)
+        return PairTest(loaded, by_file, scoring, pairs).run(relation, removed, controls)
 
 
 def _read(files: Pairs) -> dict[str, list[MinimalPair]]:
     found: dict[str, list[MinimalPair]] = {}
-    for own in [files] if isinstance(files, str | os.PathLike) else files:
-        if isinstance(own, str | os.PathLike):
-            found[str(own)] = read_pairs(_locate(own))
+    for given in [files] if isinstance(files, str | os.PathLike) else files:
+        if isinstance(given, str | os.PathLike):
+            found[str(given)] = read_pairs(_locate(given))
         else:
-            found.setdefault("given", []).append(as_pair(*own))
+            found.setdefault("given", []).append(as_pair(*given))
     return found
 
 

@@ -59,9 +59,11 @@ def _read(
     wanted = as_treebank(gold, None)
     if any("_" in sentence.labels for sentence in wanted):
         log.warning("some gold words have no label, so LAS means little")
-    given = [as_treebank(own, None) for own in predictions]
-    labelled = [own for own in given if any(set(s.labels) - {"dep", "root", "_"} for s in own)]
-    if any(detect_scheme(own) is not detect_scheme(wanted) for own in labelled):
+    given = [as_treebank(prediction, None) for prediction in predictions]
+    labelled = [
+        trees for trees in given if any(set(s.labels) - {"dep", "root", "_"} for s in trees)
+    ]
+    if any(detect_scheme(trees) is not detect_scheme(wanted) for trees in labelled):
         log.warning("only one side seems to have UD's labels: the trees may follow two schemes")
     return wanted, choose_scheme(scheme, wanted), given
 

@@ -2,17 +2,17 @@
 
 import logging
 from collections.abc import Sequence
-from functools import partial
 
 from threadpoolctl import threadpool_limits
 
-from treelens.api.models import ModelArgument, ModelSource
+from treelens.analyses.heads.result import Heads
+from treelens.analyses.heads.run import choose_relations, run
 from treelens.api.trees import Treebank, as_treebank
 from treelens.defaults import DEVICE, PRECISION
 from treelens.errors import TreelensError
-from treelens.report.heads import Heads
-from treelens.scores.head_table import choose_relations, measure_heads
-from treelens.signals.features import OnDemand, extract
+from treelens.models.source import ModelArgument, ModelSource
+from treelens.store.features import features
+from treelens.store.lazy import mapped
 from treelens.treebank.overlap import describe_overlap
 from treelens.treebank.sampling import first_sentences
 from treelens.treebank.schemes import arc_labels, choose_scheme, require_same_scheme
@@ -34,12 +34,13 @@ def heads(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    cache: bool | None = None,
 ) -> Heads:
     """Rank every head on `treebank`, and score it on `test`, or else on the last fifth, held out.
 
     `sentences` takes the first so many of each. `relation` names some, with or without subtypes.
     """
-    source = ModelSource(model, revision, trust_remote_code, precision, device)
+    source = ModelSource(model, revision, trust_remote_code, precision, device, cache)
     selection = first_sentences(as_treebank(treebank), sentences)
     require_words(selection)
     chosen_scheme = choose_scheme(scheme, selection)
@@ -54,22 +55,19 @@ def heads(
         cut = len(selection) - max(1, len(selection) // 5)
         selection, scored = selection[:cut], selection[cut:]
     wanted = [relation] if isinstance(relation, str) else list(relation or ())
-    relations_of = choose_relations(selection, chosen_scheme, [own.lower() for own in wanted])
-    known, asked = (
-        {r for own in arc_labels(s) for r in relations_of(own)} for s in (selection, scored)
-    )
-    unranked = sorted(asked - known)
+    relations_of = choose_relations(selection, chosen_scheme, [name.lower() for name in wanted])
+
+    def relations_in(side: Sequence[Sentence]) -> set[str]:
+        return {relation for label in arc_labels(side) for relation in relations_of(label)}
+
+    unranked = sorted(relations_in(scored) - relations_in(selection))
     with source.open() as loaded, threadpool_limits(1, user_api="blas"):
         ranking, scoring = (
-            (own, extract("attention", loaded, OnDemand(partial(_words, own), range(len(own)))))
-            for own in (selection, scored)
+            (side, features(loaded, "attention", mapped(lambda sentence: sentence.words, side)))
+            for side in (selection, scored)
         )
-        frame = measure_heads(loaded.info, ranking, scoring, relations_of)
+        frame = run(loaded.info, ranking, scoring, relations_of)
     found = Heads(frame, loaded.info, held_out=test is None, unranked=unranked)
     if found.overlap:
         log.warning("%s", describe_overlap(found.overlap, len(scored)))
     return found
-
-
-def _words(sentences: Sequence[Sentence], number: int) -> list[str]:
-    return sentences[number].words

@@ -7,26 +7,26 @@ from typing import TYPE_CHECKING, Any, cast
 
 from threadpoolctl import threadpool_limits
 
-from treelens.api.models import ModelArgument, ModelSource
 from treelens.api.trees import Text, Tree, as_tree, as_trees, require_trees
 from treelens.conventions import Floats
 from treelens.defaults import DEVICE, PRECISION
 from treelens.errors import TreelensError
 from treelens.files import PathLike
-from treelens.parsers.fitted_parser import FittedParser
-from treelens.parsers.storage import load_parser, save_parser
+from treelens.models.identity import ModelInfo
+from treelens.models.source import ModelArgument, ModelSource
+from treelens.parsing.decoding.decoders import check_decoder
+from treelens.parsing.fitted_parser import FittedParser
+from treelens.parsing.storage import load_parser, save_parser
 from treelens.registry import find_method
-from treelens.signals.features import extract
-from treelens.signals.identity import ModelInfo
+from treelens.store.features import features
 from treelens.text.plain_text import Splitter
 from treelens.treebank.encoding import split_lines
 from treelens.treebank.overlap import count_overlap, describe_overlap
 from treelens.treebank.sentence import Sentence
 from treelens.treebank.withheld import require_words
-from treelens.trees.decoders import check_decoder
 
 if TYPE_CHECKING:
-    from treelens.signals.model import Model
+    from treelens.models.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -86,8 +86,8 @@ class Parser:
         """(words, words): `[d, p]` scores parent `p` for dependent `d`, and `[d, d]` the root."""
         sentences = [as_tree(sentence, self._splitter())]
         with self._open_model(sentences) as model:
-            ((_, features),) = self._extract(model, sentences)
-        return self._parser.scorer.score(features).scores
+            ((_, found),) = self._features(model, sentences)
+        return self._parser.scorer.score(found).scores
 
     def save(self, path: PathLike) -> None:
         save_parser(path, self._parser)
@@ -105,9 +105,9 @@ class Parser:
             self._parser.require_model(model.info, self._allow_other_weights)
             yield model
 
-    def _extract(self, model: "Model", sentences: Sequence[Sentence]) -> Iterator[tuple[int, Any]]:
+    def _features(self, model: "Model", sentences: Sequence[Sentence]) -> Iterator[tuple[int, Any]]:
         words = [sentence.words for sentence in sentences]
-        return extract(self._parser.signal, model, words, self._parser.layers_read)
+        return features(model, self._parser.signal, words, self._parser.layers_read)
 
     def _run(
         self, sentences: Sequence[Sentence], decoder: str | None, gold_root: bool
@@ -122,11 +122,12 @@ class Parser:
         with self._open_model(sentences) as model, threadpool_limits(1, user_api="blas"):
             self._warn(sentences, gold_root)
             coverage = model.tokenizer.measure(sentence.words for sentence in sentences)
-            for number, features in self._extract(model, sentences):
+            for number, found in self._features(model, sentences):
+                windowed = coverage[number].windowed
                 tree = self._parser.build_tree(
-                    sentences[number], features, decoder, gold_root, coverage[number].windowed
+                    sentences[number], found, decoder, gold_root, windowed
                 )
-                yield number, self._naming_models(tree, model.info), features
+                yield number, self._naming_models(tree, model.info), found
 
     def _warn(self, sentences: Sequence[Sentence], gold_root: bool) -> None:
         method = find_method(self._parser.method)
@@ -141,12 +142,12 @@ class Parser:
             log.warning("%s", describe_overlap(overlap, len(sentences)))
 
     def _naming_models(self, tree: Sentence, used: ModelInfo) -> Sentence:
-        own = self._parser.model
-        for key, model in (("treelens_selected_on", own), ("treelens_parsed_with", used)):
+        selected_on = self._parser.model
+        for key, model in (("treelens_selected_on", selected_on), ("treelens_parsed_with", used)):
             name = " ".join(
                 f"{model.describe()}, weights {model.digest or model.fingerprint}".split()
             )
-            tree = tree.with_comment(key, None if own.has_weights_of(used) else name)
+            tree = tree.with_comment(key, None if selected_on.has_weights_of(used) else name)
         return tree
 
 
@@ -157,6 +158,7 @@ def load(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    cache: bool | None = None,
     allow_other_weights: bool = False,
 ) -> Parser:
     """A preset's name or a parser file. `model` points at another copy of the same model.
@@ -164,8 +166,8 @@ def load(
     With `allow_other_weights`, it may be any model of the same shape, and each tree names both.
     """
     stored = load_parser(parser)
-    own = stored.model
-    name, revision = (own.name, own.revision) if model is None else (model, None)
-    seed = None if allow_other_weights and model is not None else own.random_seed
-    source = ModelSource(name, revision, trust_remote_code, precision, device, seed)
+    selected_on = stored.model
+    name, revision = (selected_on.name, selected_on.revision) if model is None else (model, None)
+    seed = None if allow_other_weights and model is not None else selected_on.random_seed
+    source = ModelSource(name, revision, trust_remote_code, precision, device, cache, seed)
     return Parser(stored, source, allow_other_weights)

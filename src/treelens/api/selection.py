@@ -1,25 +1,27 @@
 """Selecting a parser."""
 
 import logging
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import cast
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
-from treelens.api.models import ModelArgument, ModelSource
 from treelens.api.parser import Parser
 from treelens.api.trees import Treebank, as_treebank
-from treelens.arcs.scorer import Training
+from treelens.code_hash import code_hash, registered_hash
 from treelens.defaults import DEVICE, ENSEMBLE_SIZE, PRECISION, SELECTION_SENTENCES
 from treelens.errors import TreelensError
 from treelens.files import PathLike
-from treelens.methods.state_fitting import state_number
-from treelens.parsers.selection import check_selection, check_start, select_parser
-from treelens.parsers.storage import load_parser
-from treelens.registry import find_method
-from treelens.signals.features import temporary_features
+from treelens.models.pieces import report_coverage
+from treelens.models.source import ModelArgument, ModelSource
+from treelens.parsing.methods.state_fitting import state_number
+from treelens.parsing.selection import check_selection, check_start, select_parser
+from treelens.parsing.storage import load_parser, parser_from_text, parser_text
+from treelens.registry import find_method, find_signal
+from treelens.store.cache import Arrays, cached_once
+from treelens.store.features import temporary_corpus
 from treelens.text.training import train_tokenizer
-from treelens.treebank.modify import modify_sentence
 from treelens.treebank.sampling import choose_sentences
 from treelens.treebank.schemes import choose_scheme
 from treelens.treebank.withheld import require_words
@@ -43,6 +45,7 @@ def select(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    cache: bool | None = None,
 ) -> Parser:
     """Select on the first `sentences` of a treebank (1,000), or with `seed` on a random sample.
 
@@ -65,7 +68,9 @@ def select(
         raise TreelensError(
             f"a layer is for the probes on hidden states, and {method} reads attention"
         )
-    source = ModelSource(cast(ModelArgument, model), revision, trust_remote_code, precision, device)
+    source = ModelSource(
+        cast(ModelArgument, model), revision, trust_remote_code, precision, device, cache
+    )
     every = as_treebank(treebank)
     size = min(SELECTION_SENTENCES, len(every)) if sentences is None else sentences
     chosen = [every[number] for number in choose_sentences(every, size, seed)]
@@ -76,19 +81,34 @@ def select(
         check_start(start, chosen_method, chosen_scheme)
     splitter = train_tokenizer(every) if tokenizer else None
     log.info("selecting on %d of the treebank's %d sentences", len(chosen), len(every))
-    if chosen_method.trees == "modified" and chosen_scheme.modifiable:
-        chosen = list(map(modify_sentence, chosen))
-    words = [sentence.words for sentence in chosen]
     with source.open() as loaded:
         if start:
             start.require_model(loaded.info)
         if layer is not None:
             state_number(layer, loaded.info.depth)  # refuses a wrong one before the extraction
-        with (
-            temporary_features(chosen_method.signal, loaded, words) as features,
-            # One thread, as in the workflow, so that both give the same parser.
-            threadpool_limits(1, user_api="blas"),
-        ):
-            training = Training(loaded.info, features, chosen, chosen_scheme, heads, layer)
-            selected = select_parser(chosen_method, training, start)
+
+        def fit() -> Arrays:
+            with (
+                temporary_corpus(loaded, chosen_method.signal, chosen) as corpus,
+                # One thread, as in the workflow, so that both give the same parser.
+                threadpool_limits(1, user_api="blas"),
+            ):
+                fitted = select_parser(chosen_method, corpus, chosen_scheme, heads, layer, start)
+            return [np.frombuffer(parser_text(fitted).encode(), np.uint8)]
+
+        # A fit can take as long as the model does, so the parser is cached too.
+        code = [registered_hash(chosen_method), registered_hash(find_signal(chosen_method.signal))]
+        code.append(code_hash(select_parser.__module__))
+        settings = [
+            asdict(loaded.info),
+            chosen_scheme.name,
+            heads,
+            layer,
+            start and parser_text(start),
+        ]
+        data = [[sentence.rows, loaded.tokenizer.encode(sentence.words)] for sentence in chosen]
+        prefix = loaded.cache_key and [loaded.cache_key, code, settings]
+        coverage = loaded.tokenizer.measure(sentence.words for sentence in chosen)
+        (text,) = cached_once(prefix and [prefix, data], fit, lambda: report_coverage(coverage))
+    selected = parser_from_text(text.tobytes(), "that was just selected")
     return Parser(replace(selected, tokenizer=splitter), source)

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from treelens.api.models import ModelArgument, ModelSource
+from treelens.analyses.reducibility.annotation import CAUSAL_WARNING, annotate
+from treelens.analyses.reducibility.run import run
 from treelens.api.trees import Text, Tree, as_tree, as_trees
 from treelens.conventions import Floats
 from treelens.defaults import (
@@ -16,10 +17,10 @@ from treelens.defaults import (
     REDUCIBILITY_LAYERS,
 )
 from treelens.errors import TreelensError
-from treelens.parsers.deletion_parser import CAUSAL_WARNING, annotate
+from treelens.models.source import ModelArgument, ModelSource
 from treelens.signals.deletions import Task, allows_phrases, phrase_spans, word_spans
-from treelens.signals.features import extract
 from treelens.signals.word_attention import widen
+from treelens.store.features import features
 from treelens.treebank.withheld import require_words
 
 log = logging.getLogger(__name__)
@@ -33,6 +34,7 @@ def attention(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    cache: bool | None = None,
 ) -> Floats:
     """(layers, heads, words, words): row `i` is where word `i` attends, and sums to 1.
 
@@ -40,8 +42,8 @@ def attention(
     """
     tree = as_tree(sentence)
     require_words([tree])
-    with ModelSource(model, revision, trust_remote_code, precision, device).open() as loaded:
-        ((_, found),) = extract("attention", loaded, [tree.words])
+    with ModelSource(model, revision, trust_remote_code, precision, device, cache).open() as loaded:
+        ((_, found),) = features(loaded, "attention", [tree.words])
     info, n = loaded.info, len(tree)
     by_block = np.full((info.depth, info.heads, n, n), np.nan, np.float32)
     by_block[info.attention_layers] = widen(found.between).reshape(info.layers, -1, n, n)
@@ -62,6 +64,7 @@ def reducibility(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    cache: bool | None = None,
 ) -> list[Tree]:
     """Trees by Algorithm "r" or "d", whose `reducibility` holds each word's score.
 
@@ -74,13 +77,13 @@ def reducibility(
         raise TreelensError(f"the exponent must be between 0 and 10, not {exponent}")
     trees = as_trees(sentences)
     require_words(trees)
-    with ModelSource(model, revision, trust_remote_code, precision, device).open() as loaded:
-        from treelens.signals.deletion_shifts import score_deletions
-
+    with ModelSource(model, revision, trust_remote_code, precision, device, cache).open() as loaded:
         if loaded.info.causal:
             log.warning("%s is causal: %s", loaded.info.name, CAUSAL_WARNING)
         coverage = loaded.tokenizer.measure(tree.words for tree in trees)
-        phrases = [algorithm == "d" and allows_phrases(own, longest_sentence) for own in coverage]
+        phrases = [
+            algorithm == "d" and allows_phrases(covered, longest_sentence) for covered in coverage
+        ]
         if algorithm == "d" and not all(phrases):
             log.warning(
                 "%d of %d sentences are too long for phrase scoring, and get Algorithm R's tree",
@@ -91,12 +94,12 @@ def reducibility(
             longer = phrase_spans(len(tree), longest_phrase) if has_phrases else ()
             tasks.append(Task(tuple(tree.words), word_spans(len(tree)) + longer))
         layers = REDUCIBILITY_LAYERS[-loaded.info.depth :] if layers is None else layers
-        scores = score_deletions(loaded, tasks, layers)
+        scores = run(loaded, tasks, layers)
     return [
         as_tree(
             annotate(
                 tree,
-                own,
+                spans,
                 algorithm,
                 reducible_punct=reducible_punct,
                 exponent=exponent,
@@ -105,5 +108,5 @@ def reducibility(
                 causal=loaded.info.causal,
             )
         )
-        for tree, own, covered, has_phrases in zip(trees, scores, coverage, phrases, strict=True)
+        for tree, spans, covered, has_phrases in zip(trees, scores, coverage, phrases, strict=True)
     ]

@@ -1,17 +1,19 @@
 """Commands about single heads."""
 
 from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import treelens
 from treelens import defaults
 from treelens.cli import options
+from treelens.cli.model_options import with_model_options
 from treelens.cli.outputs import protect_inputs
 from treelens.files import picture_format
 
 
+@with_model_options()
 def heads(
     treebank: options.Treebank,
     model: options.ModelName,
@@ -27,10 +29,7 @@ def heads(
     ] = None,
     plot: Annotated[str | None, Option(help="Draw the maps, as PNG, PDF or SVG.")] = None,
     scheme: options.SchemeOption = None,
-    revision: options.Revision = None,
-    trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = options.DEFAULT_PRECISION,
-    device: options.Device = defaults.DEVICE,
+    **loading: Any,
 ) -> None:
     """Which heads track each relation, how surely, and do they beat position?"""
     protect_inputs([output, plot], [treebank, test, model])
@@ -43,10 +42,7 @@ def heads(
         sentences=sentences,
         relation=relation,
         scheme=scheme,
-        revision=revision,
-        trust_remote_code=trust_remote_code,
-        precision=precision.value,
-        device=device,
+        **loading,
     )
     if output:
         found.save(output)
@@ -56,6 +52,7 @@ def heads(
         print(found)
 
 
+@with_model_options()
 def ablate(
     files: Annotated[
         list[str],
@@ -77,13 +74,10 @@ def ablate(
     ] = options.Scoring.sentence,
     pairs: Annotated[int | None, Option(min=1, help="The first N eligible of each file.")] = None,
     as_json: options.AsJson = False,
-    revision: options.Revision = None,
-    trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = options.DEFAULT_PRECISION,
-    device: options.Device = defaults.DEVICE,
+    **loading: Any,
 ) -> None:
     """Does the model need a relation's heads? Minimal pairs with them, and without."""
-    from treelens.report.ablation_text import describe_ablation
+    from treelens.analyses.ablation.printing import describe_ablation
 
     found = treelens.ablate(
         files,
@@ -94,10 +88,7 @@ def ablate(
         controls=controls,
         scoring=scoring.value,
         pairs=pairs,
-        revision=revision,
-        trust_remote_code=trust_remote_code,
-        precision=precision.value,
-        device=device,
+        **loading,
     )
     if as_json:
         options.print_json(asdict(found))

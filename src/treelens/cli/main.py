@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from treelens.cli import heads, init, parsing, run, scoring, show, treebanks
+from treelens.cli import cache, heads, init, parsing, run, scoring, show, treebanks
 from treelens.errors import LevelFormatter, TreelensError
 from treelens.machine import collect_garbage_seldom, treelens_version
 
@@ -24,7 +24,7 @@ for command in (heads.heads, heads.ablate, init.init):
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
 for other in (
     *(treebanks.check, treebanks.convert, parsing.select, parsing.parse),
-    *(parsing.reducibility, scoring.evaluate, scoring.compare, show.show),
+    *(parsing.reducibility, scoring.evaluate, scoring.compare, show.show, cache.cache),
 ):
     app.command()(other)
 

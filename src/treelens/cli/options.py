@@ -8,8 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from treelens import defaults
-
 if TYPE_CHECKING:
     from treelens.treebank.sentence import Sentence
 
@@ -20,9 +18,6 @@ Grouping = StrEnum("Grouping", "label length")
 Decoder = StrEnum("Decoder", "mst projective")
 Algorithm = StrEnum("Algorithm", "r d")
 Format = StrEnum("Format", "auto conllu text")
-Precision = StrEnum("Precision", "auto float32 bfloat16 float16 int8")
-
-DEFAULT_PRECISION = Precision(defaults.PRECISION)
 
 Input = Annotated[
     str,
@@ -39,15 +34,6 @@ ModelName = Annotated[str, Option("--model", help="A Hugging Face name or a loca
 ModelCopy = Annotated[
     str | None, Option("--model", help="Another copy of the parser's model, such as a folder.")
 ]
-Revision = Annotated[str | None, Option(help="The model's commit, branch or tag.")]
-TrustRemoteCode = Annotated[
-    bool, Option("--trust-remote-code", help="Run the code in the model's repository.")
-]
-PrecisionOption = Annotated[
-    Precision,
-    Option(help="float16 is for a GPU, and int8 for a CPU; auto is the checkpoint's own, if fast."),
-]
-Device = Annotated[str, Option(help="auto, cpu, cuda, cuda:N or mps.")]
 SchemeOption = Annotated[
     Scheme | None, Option(help="sud keeps labels whole.", show_default="as the labels show")
 ]

@@ -12,15 +12,15 @@ from treelens.files import PathLike
 
 def protect_inputs(outputs: Iterable[str | None], inputs: Iterable[PathLike | None]) -> None:
     """An input may be a file, `-` for standard input, or a model's folder."""
-    from treelens.signals.model_files import defining_files
+    from treelens.models.model_files import defining_files
 
     targets = [output for output in outputs if output and output != "-"]
     if len({os.path.realpath(target) for target in targets}) < len(targets):
         raise TreelensError(f"two outputs are the same file, {targets[0]}")
     sources: list[PathLike] = []
-    for own in filter(None, inputs):
-        folder = Path(own).expanduser()
-        sources += defining_files(folder) if folder.is_dir() else [own]
+    for given in filter(None, inputs):
+        folder = Path(given).expanduser()
+        sources += defining_files(folder) if folder.is_dir() else [given]
     for target in targets:
         if Path(target).is_dir():
             raise TreelensError(f"cannot write {target}: it is a folder")

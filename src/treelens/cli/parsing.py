@@ -2,14 +2,15 @@
 
 import logging
 import re
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import treelens
 from treelens import defaults
 from treelens.cli import options
-from treelens.cli.options import DEFAULT_PRECISION, Algorithm, Format, emit
+from treelens.cli.model_options import with_model_options
+from treelens.cli.options import Algorithm, Format, emit
 from treelens.cli.outputs import protect_inputs
 from treelens.errors import TreelensError
 from treelens.registry import BUILT_IN_METHODS
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
+@with_model_options()
 def select(
     treebank: options.Treebank,
     output: Annotated[str, Option("--output", "-o", help="The parser file to write, as JSON.")],
@@ -56,10 +58,7 @@ def select(
         ),
     ] = None,
     scheme: options.SchemeOption = None,
-    revision: options.Revision = None,
-    trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = DEFAULT_PRECISION,
-    device: options.Device = defaults.DEVICE,
+    **loading: Any,
 ) -> None:
     """Select a model's heads on a treebank, and save them as a parser."""
     protect_inputs([output], [treebank, model])
@@ -74,10 +73,7 @@ def select(
         seed=seed,
         layer=int(layer) if layer and re.fullmatch("-?[0-9]+", layer) else layer,
         scheme=scheme,
-        revision=revision,
-        trust_remote_code=trust_remote_code,
-        precision=precision.value,
-        device=device,
+        **loading,
     )
     parser.save(output)
     if "layer" in parser.about:
@@ -85,6 +81,7 @@ def select(
     log.info("wrote %s, with %s parameters", output, f"{parser.about['parameters']:,}")
 
 
+@with_model_options("revision")
 def parse(
     source: options.Input,
     parser: Annotated[str, Option(help="A parser file, or a preset: en, de, ..., multilingual.")],
@@ -102,19 +99,15 @@ def parse(
     file_format: options.FormatOption = Format.auto,
     model: options.ModelCopy = None,
     allow_other_weights: options.AllowOtherWeights = False,
-    trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = DEFAULT_PRECISION,
-    device: options.Device = defaults.DEVICE,
+    **loading: Any,
 ) -> None:
     """Parse sentences with a model's attention heads."""
-    from treelens.parsers.storage import locate_parser
+    from treelens.parsing.storage import locate_parser
 
     loaded = treelens.load(
         parser,
         model=model,
-        trust_remote_code=trust_remote_code,
-        precision=precision.value,
-        device=device,
+        **loading,
         allow_other_weights=allow_other_weights,
     )
     protect_inputs([output], [locate_parser(parser), model, loaded.about["model"]])
@@ -130,10 +123,10 @@ def _least_sure_first(trees: list["Tree"]) -> list["Tree"]:
     if None in trees[0].confidence:
         raise TreelensError("this parser gives no confidence: weighted, bilinear and combined do")
     named = [
-        own if own.comment("sent_id") else own.with_comment("sent_id", str(n))
-        for n, own in enumerate(trees, 1)
+        tree if tree.comment("sent_id") else tree.with_comment("sent_id", str(n))
+        for n, tree in enumerate(trees, 1)
     ]
-    return sorted(named, key=lambda tree: sum(own or 0 for own in tree.confidence) / len(tree))
+    return sorted(named, key=lambda tree: sum(value or 0 for value in tree.confidence) / len(tree))
 
 
 def _read(
@@ -148,6 +141,7 @@ def _read(
     return sentences
 
 
+@with_model_options()
 def reducibility(
     source: options.Input,
     model: options.ModelName,
@@ -172,10 +166,7 @@ def reducibility(
     draw: options.Draw = False,
     tokenized: options.Tokenized = False,
     file_format: options.FormatOption = Format.auto,
-    revision: options.Revision = None,
-    trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = DEFAULT_PRECISION,
-    device: options.Device = defaults.DEVICE,
+    **loading: Any,
 ) -> None:
     """Score each word by what deleting it changes, and build trees from the scores."""
     from treelens.text.plain_text import Splitter
@@ -190,9 +181,6 @@ def reducibility(
         exponent=exponent,
         longest_phrase=longest_phrase,
         longest_sentence=longest_sentence,
-        revision=revision,
-        trust_remote_code=trust_remote_code,
-        precision=precision.value,
-        device=device,
+        **loading,
     )
     emit(trees, output, draw)

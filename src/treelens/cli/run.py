@@ -5,7 +5,7 @@ import re
 import sys
 from pathlib import Path
 
-from typer import Context, Exit
+from typer import Context
 
 from treelens.plan.home import HOME
 
@@ -27,11 +27,9 @@ def run(context: Context) -> None:
     environment = os.environ | {"PATH": path}
     given = [argument for argument in context.args if argument != "--verbose"]
     command = [sys.executable, "-m", "snakemake", *snakemake_arguments(given)]
-    if "--verbose" in context.args or any(map(_ASKS_FOR_OUTPUT.fullmatch, given)):
-        os.execve(sys.executable, command, environment)
-    from treelens.cli.run_progress import run_with_progress
-
-    raise Exit(run_with_progress(command, environment))
+    if "--verbose" not in context.args and not any(map(_ASKS_FOR_OUTPUT.fullmatch, given)):
+        command.insert(3, "--logger=treelens")
+    os.execve(sys.executable, command, environment)
 
 
 def snakemake_arguments(given: list[str]) -> list[str]:

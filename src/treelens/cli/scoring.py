@@ -63,11 +63,11 @@ def compare(
     """Is A better than B? Each score, their difference, its paired interval, and p."""
     from treelens.report.table import Interval, Table, to_text
 
-    def cells(own: dict[str, Any]) -> list["Cell"]:
-        sure = own["p"] < 0.05 and (own["low"] > 0 or own["high"] < 0)
-        better = ("A" if own["difference"] > 0 else "B") if sure else "tie"
-        gap = Interval(own["difference"], own["low"], own["high"])
-        return [own["a"], own["b"], gap, f"{own['p']:.3f}", better]
+    def cells(gaps: dict[str, Any]) -> list["Cell"]:
+        sure = gaps["p"] < 0.05 and (gaps["low"] > 0 or gaps["high"] < 0)
+        better = ("A" if gaps["difference"] > 0 else "B") if sure else "tie"
+        gap = Interval(gaps["difference"], gaps["low"], gaps["high"])
+        return [gaps["a"], gaps["b"], gap, f"{gaps['p']:.3f}", better]
 
     found = treelens.compare(gold, a, b, by=by, no_punct=no_punct, scheme=scheme)
     if as_json:
@@ -77,7 +77,7 @@ def compare(
     overall = [[name, *cells(vars(getattr(found, metric)))] for metric, name in _NAMES.items()]
     print(f"A is {a}; B is {b}.", to_text(Table(["Score", *columns], overall)), sep="\n")
     print(_conditions(found), end="\n\n")
-    groups = [[name, own["count"], *cells(own)] for name, own in found.groups.items()]
+    groups = [[name, group["count"], *cells(group)] for name, group in found.groups.items()]
     note = f"F1. {_RIGHT[by]} The p-values are not corrected for these {len(groups)} tests."
     print(to_text(Table([by.title(), "Count", *columns], groups, note)))
 

@@ -8,12 +8,14 @@ from typer import Option
 import treelens
 from treelens import defaults
 from treelens.cli import options
+from treelens.cli.model_options import with_model_options
 from treelens.cli.outputs import protect_inputs
 from treelens.errors import TreelensError
 
 log = logging.getLogger(__name__)
 
 
+@with_model_options("revision")
 def show(
     source: options.Input,
     output: Annotated[str, Option("--output", "-o", help="The HTML page to write.")],
@@ -34,9 +36,7 @@ def show(
     tokenized: options.Tokenized = False,
     file_format: options.FormatOption = options.Format.auto,
     model: options.ModelCopy = None,
-    trust_remote_code: options.TrustRemoteCode = False,
-    precision: options.PrecisionOption = options.DEFAULT_PRECISION,
-    device: options.Device = defaults.DEVICE,
+    **loading: Any,
 ) -> None:
     """Write an offline page for exploring trees: gold above, predicted below."""
     from treelens.api.trees import require_trees
@@ -50,12 +50,7 @@ def show(
 
     parsers, files = parser or [], predicted or []
     protect_inputs([output], [source, *parsers, *files, reducibility, model])
-    loading: dict[str, Any] = {
-        "trust_remote_code": trust_remote_code,
-        "precision": precision.value,
-        "device": device,
-    }
-    loaded = [treelens.load(own, model=model, **loading) for own in parsers]
+    loaded = [treelens.load(name, model=model, **loading) for name in parsers]
     splitter = loaded[0]._splitter(tokenized) if loaded else Splitter(tokenized=tokenized)
     sentences, _ = read_with_format(source, splitter, file_format)
     if any(sentence.has_tree for sentence in sentences):
@@ -75,10 +70,10 @@ def show(
         trees = treelens.reducibility(sentences, reducibility, **loading)
         for number, tree in enumerate(trees):
             (page.add_shading if parsers or files else page.add_prediction)(number, tree)
-    for system, own in enumerate(loaded):
-        for number, guess, features in own._run(sentences, decoder, gold_root):
+    for system, system_parser in enumerate(loaded):
+        for number, guess, features in system_parser._run(sentences, decoder, gold_root):
             page.add_prediction(number, guess, system)
-            page.add_heads(number, guess, features, own._parser, system)
+            page.add_heads(number, guess, features, system_parser._parser, system)
     write_text(output, page.render())
     log.info("wrote %s. %s", output, page.attention_note())
 

@@ -29,10 +29,10 @@ def resolve_series(key: str, model: dict[str, Any]) -> dict[int, dict[str, Any]]
     shared = {k: model[k] for k in ("trust_remote_code", "precision", "device") if k in model}
     series: dict[int, dict[str, Any]] = {}
     for entry in model.get("checkpoints", ()):
-        for own in _expand(entry, model["name"]):
-            step = own.pop("step", None)
-            step = _step_in(key, own) if step is None else step
-            if series.setdefault(step, shared | own) != shared | own:
+        for found in _expand(entry, model["name"]):
+            step = found.pop("step", None)
+            step = _step_in(key, found) if step is None else step
+            if series.setdefault(step, shared | found) != shared | found:
                 raise TreelensError(f"config: models.{key}.checkpoints has step {step} twice")
     return dict(sorted(series.items()))
 
@@ -44,9 +44,9 @@ def _expand(entry: str | dict[str, Any], name: str) -> Iterator[dict[str, Any]]:
         return
     folder = Path(entry).expanduser()
     if saved := [
-        own for own in folder.glob("checkpoint-*") if re.fullmatch(r"checkpoint-\d+", own.name)
+        path for path in folder.glob("checkpoint-*") if re.fullmatch(r"checkpoint-\d+", path.name)
     ]:
-        yield from ({"name": str(own)} for own in saved)
+        yield from ({"name": str(path)} for path in saved)
     elif folder.is_dir() or "/" in entry:
         yield {"name": entry}
     elif Path(name).expanduser().is_dir():

@@ -9,7 +9,7 @@ from treelens.plan.layout import Layout
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, Pair, method_of
 from treelens.registry import find_signal
 from treelens.signals.position import position_model
-from treelens.signals.store import stored_bytes
+from treelens.store.attention_store import stored_bytes
 
 # For a treebank that is still to be downloaded: as many sentences and as long as PUD's.
 _TYPICAL_LENGTHS = [23] * 1000
@@ -63,13 +63,15 @@ def _shape(layout: Layout, pair: Pair) -> tuple[int, int, int] | None:
     """Layers, heads and width, from a config.json that is already on this machine."""
     if pair.model in (POSITION, CAUSAL_POSITION):
         return 1, position_model(causal=False).heads, 0
-    own = layout.model_settings(pair.model)
-    path: Any = Path(own["name"]).expanduser() / "config.json"
+    entry = layout.model_settings(pair.model)
+    path: Any = Path(entry["name"]).expanduser() / "config.json"
     try:
         if not path.parent.is_dir():
             from huggingface_hub import try_to_load_from_cache  # slow to import
 
-            path = try_to_load_from_cache(own["name"], "config.json", revision=own.get("revision"))
+            path = try_to_load_from_cache(
+                entry["name"], "config.json", revision=entry.get("revision")
+            )
         config = read_json(path)
         config = config.get("text_config", config)
         layers, heads, width = (

@@ -8,7 +8,6 @@ from treelens.plan.trials import (
     CAUSAL_POSITION,
     EVALUATION,
     POSITION,
-    PROBES,
     RANDOM_SUFFIX,
     Pair,
     Selection,
@@ -32,18 +31,14 @@ class Grid:
             Pair(language, model)
             for language in settings["only_languages"] or settings["languages"]
             for model in settings["languages"][language]["models"]
-            if self._allows(model)
+            if self.allows(model)
         ]
         if not self.pairs:
             raise TreelensError("config: only_languages and only_models leave nothing to run")
         self.focus = self.pairs[0]
         self.languages = list(dict.fromkeys(pair.language for pair in self.pairs))
 
-    @property
-    def configured_probes(self) -> list[str]:
-        return [method for method in PROBES if method in self.methods]
-
-    def _allows(self, model: str) -> bool:
+    def allows(self, model: str) -> bool:
         return model in (self.settings["only_models"] or [model])
 
     @cached_property
@@ -73,21 +68,6 @@ class Grid:
         ]
         return sources if "weighted" in self.methods and len(self.multilingual) > 1 else []
 
-    @cached_property
-    def reducibility(self) -> list[Pair]:
-        own = self.settings["reducibility"]
-        return [
-            Pair(language, model)
-            for language in own["languages"]
-            for model in own["models"]
-            if language in (self.settings["only_languages"] or [language]) and self._allows(model)
-        ]
-
-    @cached_property
-    def compared(self) -> list[Pair]:
-        own = [pair.model for pair in self.pairs if pair.language == self.focus.language]
-        return [Pair(self.focus.language, key) for key in self.settings["compared_models"] or own]
-
     def control(self, pair: Pair, name: str, causal: bool) -> Pair:
         """The position control is masked as the model is."""
         position = CAUSAL_POSITION if causal else POSITION
@@ -97,7 +77,8 @@ class Grid:
         """Only loading a model shows whether it is causal; unless the config says, both are run."""
         stated = self.settings["models"][pair.model].get("causal")
         kinds = (False, True) if stated is None else (stated,)
-        found = (self.control(pair, n, own) for n in self.settings["controls"] for own in kinds)
+        names = self.settings["controls"]
+        found = (self.control(pair, name, causal) for name in names for causal in kinds)
         return list(dict.fromkeys(found))
 
     @cached_property
@@ -110,10 +91,6 @@ class Grid:
 
     def tests(self, language: str) -> list[str]:
         return [EVALUATION, *self.settings["languages"][language].get("test_sets", ())]
-
-    def is_modified(self, language: str, method: str) -> bool:
-        """Whether the method selects on trees with the three UD modifications."""
-        return method_of(method).trees == "modified" and self.scheme(language) == "ud"
 
     def pool(self, language: str) -> int:
         """How many selection sentences the language needs."""

@@ -1,13 +1,10 @@
 """Where the Snakefile and its resources are: inside an installed package, or in a checkout."""
 
 import os
-from pathlib import Path
 
-PACKAGE = Path(__file__).resolve().parent.parent
+from treelens.code_hash import PACKAGE
+
 HOME = PACKAGE / "packaged" if (PACKAGE / "packaged").is_dir() else PACKAGE.parent.parent
-
-# `treelens run` sets this variable, and the Snakefile answers with a line that names its results.
-ANNOUNCE, ANNOUNCEMENT = "TREELENS_ANNOUNCE", "treelens results: "
 
 
 def share_source_with_jobs() -> None:

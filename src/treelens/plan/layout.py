@@ -1,20 +1,20 @@
 """The paths of a run's files, and what each is made from."""
 
 import math
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from treelens.errors import TreelensError
+from treelens.models.model_files import content_digest
+from treelens.plan.analysis import Analysis, unmet
 from treelens.plan.checkpoints import resolve_series, split_key
 from treelens.plan.grid import Grid
 from treelens.plan.sources import Source, resolve_sources, sentence_lengths
 from treelens.plan.trials import EVALUATION, RANDOM_SUFFIX, Pair, Selection, Trial, role_of
-from treelens.registry import find_signal
-from treelens.signals.model_files import content_digest
+from treelens.registry import all_analyses, find_signal
 
 SELECTION = "{language}/{model}/{method}/size{size}-heads{heads}-seed{seed}"
-MULTILINGUAL = "multilingual"
 
 
 def suffix_of_test(test: str) -> str:
@@ -34,6 +34,23 @@ class Layout:
         self.sources = cache(self._sources)
         self.lengths = cache(self._lengths)
         self.series = cache(lambda key: resolve_series(key, self.settings["models"][key]))
+
+    @cached_property
+    def asked(self) -> list[str]:
+        """The names of the analyses that the settings ask for."""
+        if self.settings["analyses"] is not None:
+            return self.settings["analyses"]
+        return [name for name, analysis in all_analyses().items() if analysis.by_default(self)]
+
+    @cached_property
+    def analyses(self) -> list[Analysis]:
+        """Those that run: the ones asked for and what they bring, where their needs are met."""
+        every = all_analyses()
+        possible = {name for name, analysis in every.items() if not unmet(analysis.needs, self)}
+        running = [name for name in self.asked if name in possible]
+        for name in running:  # it grows on the way
+            running += [new for new in every[name].brings if new in possible - set(running)]
+        return [analysis for name, analysis in every.items() if name in running]
 
     def treebank(self, language: str, role: str, kind: str = "conllu") -> str:
         """`kind` is conllu, modified.conllu, or json for its provenance."""
@@ -76,87 +93,51 @@ class Layout:
             name = name.format(**trial.columns, test=suffix_of_test(trial.test))
         return f"{self.root}/trees/{name}"
 
-    def multilingual_parser(self) -> str:
-        return f"{self.root}/parsers/{MULTILINGUAL}.json"
-
-    def starting_parser(self, language: str) -> list[str]:
-        """The file that the language's `from` names, if any. Another rule may still make it."""
-        given = self.settings["languages"][language].get("from")
-        if given is None or given.startswith(f"{self.root}/"):
-            return [given] if given else []
-        from treelens.parsers.storage import locate_parser  # slow to import
-
-        return [str(locate_parser(given))]
-
-    def preset(self, name: str) -> str:
-        return f"{self.root}/presets/{name}.json"
-
-    def span_shard(self, language: str, model: str, kind: str, shard: object) -> str:
-        return f"{self.root}/reducibility/{language}/{model}/{kind}-{shard}.json"
-
-    def span_shards(self, pair: Pair, kind: str) -> list[str]:
-        shards = range(1, self.settings["reducibility"]["shards"] + 1)
-        return [self.span_shard(*pair, kind, shard) for shard in shards]
-
-    def reducibility_trees(self, language: str, model: str, name: str) -> str:
-        return f"{self.root}/trees/{language}/{model}/reducibility/{name}.conllu"
+    def corpus(self, pair: Pair, role: str, signal: str = "attention") -> tuple[str, list[str]]:
+        return self.treebank(pair.language, role), self.store(pair, role, signal)
 
     def scores(self, language: str, model: str, experiment: str, test: str = EVALUATION) -> str:
         return f"{self.root}/scores/{language}/{model}/{experiment}{suffix_of_test(test)}.json"
-
-    def head_map(self, language: str, model: str) -> str:
-        """Each head's DepAcc on the selection data, as ensembles see it."""
-        return f"{self.root}/heads/{language}/{model}.json"
 
     def head_table(self, language: str, model: str) -> str:
         """What `treelens heads` writes."""
         return f"{self.root}/heads/{language}/{model}.tsv"
 
-    def checkpoint_heads(self, language: str, model: str, step: object) -> str:
-        return f"{self.root}/checkpoints/{language}/{model}/heads-{step}.tsv"
-
-    def all_scores(self) -> list[str]:
-        grid = self.grid
-        tested = [(pair, test) for pair in grid.scored_pairs for test in grid.tests(pair.language)]
-        return [
-            *(self.scores(*pair, "trees", test) for pair, test in tested),
-            *(self.scores(*pair, "depacc", test) for pair, test in tested),
-            *(self.scores(*pair, "diagnosis") for pair in grid.pairs if grid.is_papers),
-            *(self.scores(*p, "transfer") for p in grid.multilingual if grid.transfer_sources),
-            *(self.scores(*pair, "reducibility") for pair in grid.reducibility),
-        ]
-
     def roles(self, language: str) -> list[str]:
         return ["selection", *map(role_of, self.grid.tests(language))]
 
     def all_treebanks(self) -> list[tuple[str, str]]:
-        roles = [(code, role) for code in self.grid.languages for role in self.roles(code)]
-        extra = ((pair.language, "reducibility") for pair in self.grid.reducibility)
-        return list(dict.fromkeys([*roles, *extra]))
+        """Each language and role that an analysis reads."""
+        found = [
+            (pair.language, role)
+            for analysis in self.analyses
+            for pair in analysis.pairs(self)
+            for role in ([analysis.name] if analysis.has_treebank else self.roles(pair.language))
+        ]
+        return list(dict.fromkeys(found))
 
     def all_models(self) -> list[str]:
-        return list(dict.fromkeys(p.model for p in (*self.grid.pairs, *self.grid.reducibility)))
-
-    def all_presets(self) -> list[str]:
-        names = self.grid.languages if "weighted" in self.grid.methods else []
-        return [*names, MULTILINGUAL] if self.grid.transfer_sources else names
+        pairs = (pair for analysis in self.analyses for pair in analysis.pairs(self))
+        return list(dict.fromkeys(pair.model for pair in pairs))
 
     def treebank_settings(self, language: str, role: str) -> dict[str, Any]:
+        """`role` is selection, evaluation, test-NAME, or an analysis that has a treebank."""
         if language not in self.settings["languages"]:
             raise TreelensError(f"unknown language {language!r}: add it to the config")
-        own = self.settings["languages"][language]
-        if role == "reducibility":
-            return self.settings["reducibility"]["treebanks"].get(language, own["evaluation"])
+        entry = self.settings["languages"][language]
+        if role in ("selection", EVALUATION):
+            return entry[role]
+        if not role.startswith("test-"):
+            return self.settings[role]["treebanks"].get(language, entry[EVALUATION])
         name = role.removeprefix("test-")
-        if role != name and name not in own.get("test_sets", ()):
+        if name not in entry.get("test_sets", ()):
             raise TreelensError(f"unknown test set {name!r}: add it to the config")
-        return own[role] if role == name else own["test_sets"][name]
+        return entry["test_sets"][name]
 
-    def stated_scheme(self, language: str, role: str) -> str | None:
-        """Reducibility reads no labels, so any will do for it."""
-        return (
-            "sud" if role == "reducibility" else self.settings["languages"][language].get("scheme")
-        )
+    def required_scheme(self, language: str, role: str) -> str | None:
+        """That of the config, if it states one. An analysis's own treebank may have any labels."""
+        is_usual = role in self.roles(language)
+        return self.settings["languages"][language].get("scheme") if is_usual else "any"
 
     def sentence_limit(self, language: str, role: str) -> int | None:
         limits = [self.treebank_settings(language, role).get("sentences")]
@@ -172,7 +153,9 @@ class Layout:
         return [self.download(s.name) if s.is_ud else str(s.local) for s in sources]
 
     def ud_source(self, name: str) -> Source:
-        every = (source for treebank in self.all_treebanks() for source in self.sources(*treebank))
+        usual = [(code, role) for code in self.grid.languages for role in self.roles(code)]
+        treebanks = [*usual, *self.all_treebanks()]
+        every = (source for treebank in treebanks for source in self.sources(*treebank))
         return next(source for source in every if source.name == name)
 
     def _shards(self, language: str, role: str) -> int:
@@ -196,8 +179,8 @@ class Layout:
 
     def model_identity(self, model: str) -> dict[str, Any]:
         """What its results depend on: for a local folder, also the content of its files."""
-        own = self.model_settings(model)
-        folder = Path(own["name"]).expanduser()
+        entry = self.model_settings(model)
+        folder = Path(entry["name"]).expanduser()
         keys = ("name", "revision", "trust_remote_code", "precision")
         digest = content_digest(folder) if folder.is_dir() else None
-        return {"spec": {key: own[key] for key in keys if key in own}, "files": digest}
+        return {"spec": {key: entry[key] for key in keys if key in entry}, "files": digest}

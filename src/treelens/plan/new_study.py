@@ -8,9 +8,9 @@ from typing import Any
 import yaml
 
 from treelens.errors import TreelensError
+from treelens.models.hub import current_commit, locate_model
+from treelens.models.identity import ModelSpec
 from treelens.plan.settings import TO_FILL_IN, load_settings, model_key
-from treelens.signals.hub import current_commit, locate_model
-from treelens.signals.identity import ModelSpec
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.schemes import detect_scheme, require_same_scheme
 from treelens.treebank.withheld import require_words
@@ -46,11 +46,11 @@ def study_config(
     entries: dict[str, dict[str, str]] = {}
     for name in dict.fromkeys(models):
         entries[model_key(name.rstrip("/").rpartition("/")[2], entries)] = _pinned(name)
-    model_lines = [line for key, own in entries.items() for line in _entry(key, own)]
+    model_lines = [line for key, entry in entries.items() for line in _entry(key, entry)]
     language_lines = [
         line
-        for code, own in treebanks.items()
-        for line in _entry(code, own | {"models": [*entries]})
+        for code, treebank in treebanks.items()
+        for line in _entry(code, treebank | {"models": [*entries]})
     ]
     return _TEMPLATE.format(models="\n".join(model_lines), languages="\n".join(language_lines))
 
@@ -84,7 +84,7 @@ def _treebanks(code: str, selection: str | None, test: str | None) -> dict[str, 
 
 
 def _entry(key: str, values: dict[str, Any]) -> list[str]:
-    return [f"  {_yaml(key)}:", *(f"    {name}: {_yaml(own)}" for name, own in values.items())]
+    return [f"  {_yaml(key)}:", *(f"    {name}: {_yaml(value)}" for name, value in values.items())]
 
 
 def _yaml(value: Any) -> str:

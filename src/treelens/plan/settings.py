@@ -7,14 +7,15 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import cache, reduce
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
-import yaml
 from jsonschema import Draft202012Validator, ValidationError
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.constructor import SafeConstructor
 
 from treelens.errors import TreelensError
 from treelens.plan.home import HOME
-from treelens.registry import method_names
+from treelens.registry import all_analyses, method_names
 from treelens.treebank.encoding import read_lines
 
 Settings = dict[str, Any]
@@ -25,23 +26,24 @@ _PINS = ("revision", "causal", "checkpoints", "sha256", "licence", "files", "sen
 _NAMES_A_RELEASE = ("name", "tag", "splits", "code", "sha256", "licence", "sentences")
 
 
-class _Loader(yaml.SafeLoader):
+class _Constructor(SafeConstructor):
     """Leaves decimals as text, for the schema to convert: the release 2.10 is not 2.1."""
 
 
-_Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: node.value)
+_Constructor.add_constructor("tag:yaml.org,2002:float", lambda _, node: node.value)
 
 
 def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
     """The packaged config with each overlay merged in, checked."""
     schema = _schema()
-    defaults, *layers = (_coerce(own, schema) for own in (_packaged("config.yaml"), *overlays))
+    added = {name: dict(a.defaults) for name, a in all_analyses().items() if a.defaults}
+    defaults = _coerce(_packaged("config.yaml") | added, schema)
+    layers = [_coerce(overlay, schema) for overlay in overlays]
     settings = reduce(_merge, layers, defaults)
     if settings["papers"] is False:
         named: Settings = reduce(_merge, layers, {} if defaults["papers"] else defaults)
-        settings = _own_study(
-            settings, named, _coerce(_packaged("workflow/own_study.yaml"), schema)
-        )
+        study_defaults = _coerce(_packaged("workflow/study_defaults.yaml"), schema)
+        settings = _as_study(settings, named, study_defaults)
     problems = sorted(map(_explain, Draft202012Validator(schema).iter_errors(settings)))
     if not problems:
         _name_inline_models(settings)
@@ -50,7 +52,9 @@ def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
         raise TreelensError("\n".join(f"config: {problem}" for problem in problems))
     if not settings["papers"]:
         used = {key for keys in _model_lists(settings).values() for key in keys}
-        settings["models"] = {k: own for k, own in settings["models"].items() if k in used}
+        settings["models"] = {
+            key: model for key, model in settings["models"].items() if key in used
+        }
     return settings
 
 
@@ -63,13 +67,24 @@ def _read_packaged(name: str) -> dict[Any, Any]:
     return read_yaml(HOME / name)
 
 
+def packaged_schema() -> dict[str, Any]:
+    return _packaged("workflow/schemas/config.schema.yaml")
+
+
 def _schema() -> dict[str, Any]:
-    schema = _packaged("workflow/schemas/config.schema.yaml")
-    schema["properties"]["methods"]["items"] = {"enum": method_names()}
+    schema = packaged_schema()
+    keys = schema["properties"]
+    keys["methods"]["items"] = {"enum": method_names()}
+    keys["analyses"]["items"] = {"enum": list(all_analyses())}
+    for name, analysis in all_analyses().items():
+        if analysis.settings:
+            hints = get_type_hints(analysis.settings, include_extras=True)
+            properties = {key: hint.__metadata__[0] for key, hint in hints.items()}
+            keys[name] = {"type": "object", "additionalProperties": False, "properties": properties}
     return schema
 
 
-def _own_study(merged: Settings, named: Settings, study: Settings) -> Settings:
+def _as_study(merged: Settings, named: Settings, study: Settings) -> Settings:
     """Only what the user names. The defaults just fill in a named language's or model's entry."""
     settings = _merge(_merge(merged, study), named)
     languages, models = named.get("languages"), named.get("models") or {}
@@ -77,33 +92,33 @@ def _own_study(merged: Settings, named: Settings, study: Settings) -> Settings:
         languages = {code: {} for code in named.get("only_languages", ())}
     if not languages or not isinstance(languages, dict) or not isinstance(models, dict):
         raise TreelensError("config: with `papers: false`, name your `languages` and `models`")
-    given = {code: own if isinstance(own, dict) else {} for code, own in languages.items()}
-    listed = [key for own in given.values() for key in own.get("models", ())]
+    given = {code: entry if isinstance(entry, dict) else {} for code, entry in languages.items()}
+    listed = [key for language in given.values() for key in language.get("models", ())]
     everywhere = [key for key in models if key not in listed]
     settings["languages"] = {}
-    for code, own in given.items():
-        keys = [*own["models"], *everywhere] if "models" in own else [*models]
-        if not (keys := keys or named.get("only_models", [])):
+    for code, language in given.items():
+        keys = [*language["models"], *everywhere] if "models" in language else [*models]
+        keys = keys or named.get("only_models", [])
+        if not keys:
             raise TreelensError(f"config: with `papers: false`, name the `models` for {code}")
         settings["languages"][code] = (merged["languages"].get(code) or {}) | {"models": keys}
-    deletion = settings["reducibility"]
-    if isinstance(deletion, dict) and isinstance(asked := named.get("reducibility", {}), dict):
-        deletion["treebanks"] = asked.get("treebanks", {})
-        if deletion["languages"] and not deletion["models"]:
-            deletion["models"] = [*models]
-        if deletion["models"] and "languages" not in asked:
-            deletion["languages"] = [*given]
+    for name, analysis in all_analyses().items():
+        if analysis.complete_study and isinstance(settings[name], dict):
+            analysis.complete_study(settings, named)
     return settings
 
 
 def read_yaml(path: Path) -> dict[Any, Any]:
+    reader = YAML(typ="safe")
+    reader.Constructor = _Constructor
     try:
-        content = yaml.load("\n".join(read_lines(path)), _Loader)
-    except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise TreelensError(f"{path}:{line}: not valid YAML: {error.problem}") from None
-    except yaml.YAMLError as error:
-        raise TreelensError(f"{path}: not valid YAML: {error}") from None
+        content = reader.load("\n".join(read_lines(path)))
+    except YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        cause = getattr(error, "problem", error)
+        raise TreelensError(
+            f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {cause}"
+        ) from None
     if not isinstance(content, dict | None):
         raise TreelensError(f"{path} must hold `key: value` pairs")
     return content or {}
@@ -132,15 +147,15 @@ def _coerce(value: Any, schema: Any) -> Any:
     if "object" in types and isinstance(value, Mapping):
         known, other = schema.get("properties", {}), schema.get("additionalProperties")
         return {_text(k): _coerce(v, known.get(_text(k), other)) for k, v in value.items()}
+    if "null" in types and value in (None, "null", "None"):
+        return None
     if "array" in types:
         items = value if isinstance(value, list | tuple) else [] if value is None else [value]
         return [_coerce(item, schema["items"]) for item in items]
-    if "null" in types and value in ("null", "None"):
-        return None
     if "string" in types and isinstance(value, int):
         return _text(value)
-    if "boolean" in types and str(value).lower() in ("true", "false"):
-        return str(value).lower() == "true"
+    if "boolean" in types and str(value).lower() in ("true", "yes", "on", "false", "no", "off"):
+        return str(value).lower() in ("true", "yes", "on")
     if ("integer" in types or "number" in types) and type(value) in (str, float):
         with suppress(ValueError):
             number = float(value)
@@ -166,16 +181,17 @@ def _unknown(kind: str, name: str, known: Iterable[str]) -> str:
     return f"unknown {kind} {name!r} ({hint})"
 
 
+def _lists_of_analyses(settings: Settings, *keys: str) -> dict[str, list[str]]:
+    """An analysis's `models` are keys of models; its `languages` and `treebanks`, of languages."""
+    names = [name for name, analysis in all_analyses().items() if analysis.settings]
+    return {f"{n}.{key}": settings[n][key] for n in names for key in keys if key in settings[n]}
+
+
 def _model_lists(settings: Settings) -> dict[str, list[str]]:
-    lists = {
-        f"languages.{code}.models": own["models"] for code, own in settings["languages"].items()
-    }
-    return lists | {
-        "only_models": settings["only_models"],
-        "compared_models": settings["compared_models"],
-        "ablation.models": settings["ablation"]["models"],
-        "reducibility.models": settings["reducibility"]["models"],
-    }
+    lists = {key: settings[key] for key in ("only_models", "compared_models")}
+    for code, language in settings["languages"].items():
+        lists[f"languages.{code}.models"] = language["models"]
+    return lists | _lists_of_analyses(settings, "models")
 
 
 def model_key(name: str, taken: Container[str]) -> str:
@@ -196,7 +212,7 @@ def _name_inline_models(settings: Settings) -> None:
     def key_of(name: str) -> str:
         if "/" not in name:
             return name
-        key = next((key for key, own in models.items() if own["name"] == name), None)
+        key = next((key for key, model in models.items() if model["name"] == name), None)
         if key is None:
             key = model_key(name, models)
             models[key] = {"name": name}
@@ -212,8 +228,7 @@ def _unknown_references(settings: Settings) -> Iterable[str]:
     languages = {f"figures.{key}": codes for key, codes in settings["figures"].items()} | {
         "only_languages": settings["only_languages"],
         "multilingual.sources": settings["multilingual"]["sources"],
-        "reducibility.languages": settings["reducibility"]["languages"],
-        "reducibility.treebanks": list(settings["reducibility"]["treebanks"]),
+        **_lists_of_analyses(settings, "languages", "treebanks"),
     }
     shared = settings["multilingual"]["model"]
     models = _model_lists(settings) | {"multilingual.model": [shared] if shared else []}

@@ -10,9 +10,9 @@ from typing import Any, NamedTuple
 
 from treelens.errors import TreelensError
 from treelens.files import sha256
+from treelens.memo import remembered
 from treelens.plan.home import HOME
 from treelens.plan.settings import TO_FILL_IN
-from treelens.signals.model_files import remembered
 from treelens.treebank.encoding import read_text
 
 
@@ -46,7 +46,7 @@ def resolve_sources(treebank: Mapping[str, Any], language: str, ud_dir: str | No
     licence = treebank.get("licence")
     if "files" in treebank:
         return [
-            Source(name, False, _own_file(name), None, licence or "not stated")
+            Source(name, False, _users_file(name), None, licence or "not stated")
             for name in treebank["files"]
         ]
     folder = f"UD_{treebank['name'].removeprefix('UD_')}"
@@ -68,7 +68,7 @@ def resolve_sources(treebank: Mapping[str, Any], language: str, ud_dir: str | No
     return sources
 
 
-def _own_file(name: str) -> Path:
+def _users_file(name: str) -> Path:
     if name == TO_FILL_IN:
         raise TreelensError(f"config: replace each {TO_FILL_IN} with the path of your treebank")
     path = Path(name).expanduser()

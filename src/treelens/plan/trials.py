@@ -10,7 +10,6 @@ POSITION, CAUSAL_POSITION = "position", "position-causal"
 RANDOM_SUFFIX = "-random"
 # A probe on states, held to the embeddings: the control for what words and positions alone give.
 EMBEDDINGS_SUFFIX = "-embeddings"
-PROBES = ("structural", "bilinear", "combined")
 
 
 class Pair(NamedTuple):
@@ -50,6 +49,10 @@ class Setting(NamedTuple):
     heads: int | None = None
     decoder: str = "recorded"
     root: str | None = None
+
+
+def is_control(model: str) -> bool:
+    return model in (POSITION, CAUSAL_POSITION) or model.endswith(RANDOM_SUFFIX)
 
 
 def method_of(name: str) -> Method:

@@ -1,1 +1,1 @@
-"""Tables, figures and pages."""
+"""Tables, figures and pages in general. It knows no analysis."""

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from treelens.conventions import Floats
-from treelens.scores.bootstrap import interval, paired_p_value, seed_noise
 from treelens.scores.rows import Row
+from treelens.stats.bootstrap import interval, paired_p_value, seed_noise
 
 
 @dataclass(frozen=True)
@@ -24,10 +24,16 @@ class Estimate:
         return None if self.replicates is None else interval(self.replicates)
 
     def __getitem__(self, key: str) -> Any:
-        return self.rows[0][key]
+        return dict(self.rows[0])[key]
+
+    def total(self, key: str) -> int:
+        return sum(self._values(key))
+
+    def _values(self, key: str) -> list[Any]:
+        return [row.get(key) for row in self.rows if row.get(key) is not None]
 
     def average(self, key: str) -> int | None:
-        values = [row[key] for row in self.rows if row[key] is not None]
+        values = self._values(key)
         return round(float(np.mean(values))) if values else None
 
 

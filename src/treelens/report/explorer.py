@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from treelens.arcs.scorer import HeadReader
-from treelens.parsers.fitted_parser import FittedParser
+from treelens.parsing.arcs.scorer import HeadReader
+from treelens.parsing.fitted_parser import FittedParser
 from treelens.report.arc_layout import arc_levels, is_right_to_left
 from treelens.report.table import LATEX_ESCAPES
 from treelens.report.templating import render_template
@@ -58,10 +58,10 @@ class Explorer:
         self.add_shading(number, tree)
         self._seen[system] += tree.comment(SEEN) == "yes"
         entry, predicted = self._entries[number], self._arcs(tree)
-        entry["systems"][system] = own = {"predicted": predicted}
+        entry["systems"][system] = shown = {"predicted": predicted}
         if gold := entry["gold"]:
             columns = (arcs[key] for key in ("heads", "relations") for arcs in (gold, predicted))
-            own["errors"] = [  # type: ignore[assignment]
+            shown["errors"] = [  # type: ignore[assignment]
                 "head" if a != b else "label" if x != y else ""
                 for a, b, x, y in zip(*columns, strict=True)
             ]
@@ -88,10 +88,14 @@ class Explorer:
             for word, (head, label) in enumerate(zip(tree.heads, tree.labels, strict=True))
         ]
         names = {
-            head: "{}-{}".format(*parser.model.locate(head)) for own in behind for head, _ in own
+            head: "{}-{}".format(*parser.model.locate(head))
+            for readings in behind
+            for head, _ in readings
         }
         entry = self._entries[number]["systems"][system]
-        entry["behind"] = [[(names[head], direction) for head, direction in own] for own in behind]
+        entry["behind"] = [
+            [(names[head], direction) for head, direction in readings] for readings in behind
+        ]
         size = len(names) * len(attention) ** 2 * 4 // 3
         if size > self._budget:
             return

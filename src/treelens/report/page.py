@@ -1,18 +1,18 @@
 """report.html: the answer, every table and figure, and what they were made from, in one file."""
 
 import base64
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from markupsafe import Markup
 
-from treelens.plan.catalogue import SECTIONS, Item, caption_of, files_of, why_left_out
+from treelens.files import write_text
+from treelens.plan import contents
+from treelens.plan.analysis import Item
+from treelens.plan.job import Job
 from treelens.plan.layout import Layout
 from treelens.report import provenance
-from treelens.report.answer import answer
-from treelens.report.caveats import caveats
-from treelens.report.head_grid import head_grid
+from treelens.report.findings import findings_of, warnings_of
 from treelens.report.methods_text import bibtex, methods_paragraph
 from treelens.report.run_data import RunData
 from treelens.report.templating import render_template
@@ -20,40 +20,43 @@ from treelens.report.templating import render_template
 _FORMATS = {".tsv": "TSV", ".md": "Markdown", ".tex": "LaTeX", ".png": "PNG", ".pdf": "PDF"}
 
 
-def report_page(run: RunData, shown: Sequence[str]) -> str:
+def render_report(job: Job) -> None:
+    run = RunData(job.params.settings, job.input)
     grid, layout = run.grid, run.layout
-    paragraphs = answer(run)
-    warnings = caveats(run.rows_read)
-    sections = {
-        title: [_shown(item, layout) for item in items if item.name in shown]
-        for title, items in SECTIONS.items()
-    }
-    reasons = [
-        (item.title, why_left_out(item, layout)) for own in SECTIONS.values() for item in own
-    ]
+    every = [findings_of(analysis.name, run) for analysis in layout.analyses]
+    statements = [statement for findings in every for statement in findings.methods()]
+    sections: dict[str, list[dict[str, Any]]] = {}
+    for analysis in layout.analyses:
+        for title, items in analysis.sections.items():
+            for item in contents.shown(items, layout):
+                sections.setdefault(title, []).append(_shown(item, layout))
     treebanks = provenance.treebanks_used(layout)
     files = [file["file"] for treebank in treebanks for file in treebank["files"]]
-    return render_template(
+    config, references = provenance.config_text(layout), bibtex(statements)
+    page = render_template(
         "report.html",
         is_papers=grid.is_papers,
-        answer=paragraphs,
-        warnings=warnings,
-        head_grid=head_grid(run),
-        sections={title: own for title, own in sections.items() if own},
-        left_out=[(title, why) for title, why in reasons if why],
+        answer=[paragraph for findings in every for paragraph in findings.answer()],
+        warnings=warnings_of(run),
+        panels=[panel for findings in every for panel in findings.panels()],
+        sections=sections,
+        left_out=list(contents.left_out(layout)),
         languages_not_run=[c for c in layout.settings["languages"] if c not in grid.languages],
         uses_sample=any(file.startswith("resources/sample/") for file in files),
-        methods=methods_paragraph(run),
-        bibtex=bibtex(run, methods=grid.is_papers),
+        methods=methods_paragraph(layout, statements),
+        bibtex=references,
         models=provenance.models_used(layout),
         treebanks=treebanks,
         versions=provenance.versions(),
-        config=provenance.config_text(layout),
+        config=config,
     )
+    write_text(job.output.page, page)
+    write_text(job.output.config, config)
+    write_text(job.output.references, references)
 
 
 def _shown(item: Item, layout: Layout) -> dict[str, Any]:
-    paths = [Path(path) for path in files_of(item, layout.root)]
+    paths = [Path(path) for path in item.files(layout.root)]
     links = {
         _FORMATS[p.suffix]: p.relative_to(layout.root).as_posix()
         for p in paths
@@ -63,7 +66,7 @@ def _shown(item: Item, layout: Layout) -> dict[str, Any]:
         "name": item.name,
         "title": item.title,
         "links": links,
-        "caption": caption_of(item, layout.grid),
+        "caption": item.caption_in(layout),
     }
     if item.is_table:
         return shown | {"table": Markup(paths[-1].read_text(encoding="utf-8"))}

@@ -44,15 +44,13 @@ def config_text(layout: Layout) -> str:
     for key, model in models_used(layout).items():
         if model["revision"]:
             settings["models"][key]["revision"] = model["revision"]
-    used = {
-        own["language"]: own["sentences"]
-        for own in treebanks_used(layout)
-        if own["role"] == "selection"
-    }
+    selections = (entry for entry in treebanks_used(layout) if entry["role"] == "selection")
+    used = {entry["language"]: entry["sentences"] for entry in selections}
     for language, count in used.items():
         if count < layout.grid.size:
-            own = settings["languages"][language]
-            own["selection"] = own["selection"] | {"sentences": count}
-    settings["selection_sentences"] = min(layout.grid.size, max(used.values()))
+            entry = settings["languages"][language]
+            entry["selection"] = entry["selection"] | {"sentences": count}
+    size = layout.grid.size
+    settings["selection_sentences"] = min(size, max(used.values(), default=size))
     text = yaml.safe_dump(settings, sort_keys=False, allow_unicode=True, default_flow_style=None)
     return f"# As run by treelens {treelens_version()}.\n{text}"

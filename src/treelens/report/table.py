@@ -46,6 +46,10 @@ class Table(NamedTuple):
         return [" ".join(text.split()) for text in texts if text]
 
 
+def listed(parts: Sequence[str]) -> str:
+    return parts[0] if len(parts) == 1 else f"{'; '.join(parts[:-1])}; and {parts[-1]}"
+
+
 def escape_latex(text: str) -> str:
     return "".join(LATEX_ESCAPES.get(character, character) for character in text)
 
@@ -113,7 +117,7 @@ def to_html(table: Table) -> str:
     numeric = _is_numeric(table)
 
     def line(tag: str, row: Sequence[Cell]) -> str:
-        starts = [f'<{tag} class="number">' if own else f"<{tag}>" for own in numeric]
+        starts = [f'<{tag} class="number">' if is_number else f"<{tag}>" for is_number in numeric]
         cells = (f"{start}{escape(_text(c))}</{tag}>" for start, c in zip(starts, row, strict=True))
         return f"<tr>{''.join(cells)}</tr>\n"
 

@@ -1,11 +1,11 @@
-"""HTML pages from the package's templates, with all text escaped."""
+"""HTML from the packages' templates, with all text escaped."""
 
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 
-def render_template(name: str, **values: Any) -> str:
-    loader = PackageLoader("treelens.report")
+def render_template(name: str, package: str = "treelens.report", /, **values: Any) -> str:
+    loader = ChoiceLoader([PackageLoader(package), PackageLoader("treelens.report")])
     environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined)
     return environment.get_template(name).render(**values)

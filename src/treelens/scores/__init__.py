@@ -1,1 +1,1 @@
-"""How good a tree is, and how sure we are of that."""
+"""How good a tree is, and the rows that hold a run's scores."""

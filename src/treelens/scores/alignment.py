@@ -31,7 +31,7 @@ def align(gold: Sequence[Sentence], predicted: Sequence[Sentence]) -> Alignment:
     from udtools import udeval  # slow to import
 
     try:
-        truth, guess = (udeval.load_conllu(_bare(own), "", {}) for own in (gold, predicted))
+        truth, guess = (udeval.load_conllu(_bare(side), "", {}) for side in (gold, predicted))
     except (udeval.UDError, RecursionError) as error:
         raise TreelensError(f"{difference}, and the words cannot be aligned: {error}") from None
     if truth.characters != guess.characters:

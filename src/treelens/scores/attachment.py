@@ -8,7 +8,7 @@ import numpy as np
 
 from treelens.conventions import Bools, Ints
 from treelens.scores.alignment import align
-from treelens.scores.counts import Counts
+from treelens.stats.counts import Counts
 from treelens.treebank.labels import universal
 from treelens.treebank.schemes import UD, Scheme
 from treelens.treebank.sentence import Sentence
@@ -136,8 +136,8 @@ def _is_punctuation(sentences: Sequence[Sentence]) -> Bools:
     return np.array(
         [
             universal(label) == "punct" if tag == "_" else tag == "PUNCT"
-            for own in columns
-            for tag, label in own
+            for words in columns
+            for tag, label in words
         ]
     )
 

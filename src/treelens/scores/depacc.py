@@ -8,10 +8,10 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from treelens.arcs.depacc import Arcs, FlatAttention, arcs_by_relation
-from treelens.methods.ensembles import Ensembles
-from treelens.scores.counts import Counts
+from treelens.parsing.arcs.depacc import Arcs, FlatAttention, arcs_by_relation
+from treelens.parsing.methods.ensembles import Ensembles
 from treelens.signals.word_attention import WordAttention
+from treelens.stats.counts import Counts
 from treelens.treebank.labels import DIRECTIONS
 from treelens.treebank.schemes import UD, Scheme
 from treelens.treebank.sentence import Sentence
@@ -38,11 +38,11 @@ def count_depacc(
                 if not arcs.size:
                     continue
                 contests = flat.contests(arcs, direction)
-                for own, result in zip(selections, results, strict=True):
-                    if relation not in own:
+                for ensembles, result in zip(selections, results, strict=True):
+                    if relation not in ensembles:
                         continue
                     hits = np.zeros(arcs.size, bool)
-                    if ensemble := own[relation].get(direction):
+                    if ensemble := ensembles[relation].get(direction):
                         members = range(len(ensemble.heads))
                         hits = contests.of_heads(ensemble.heads).hits_of_mean(members)
                     counts = Counts.tally(first + arcs.sentence, hits, len(sentences))
@@ -62,7 +62,7 @@ def count_positional(
     counts = {}
     for relation, every in arcs_by_relation(sentences, scheme).items():
         for direction in (DIRECTIONS if causal else [""]) if relation in known else ():
-            arcs, examples = (own.visible(direction, causal) for own in (every, known[relation]))
+            arcs, examples = (side.visible(direction, causal) for side in (every, known[relation]))
             if arcs.size:
                 counts[relation, direction] = count_by_offset(examples, arcs, len(sentences))
     return counts
@@ -75,6 +75,6 @@ def count_by_offset(examples: Arcs, arcs: Arcs, sentences: int) -> Counts:
 
 def join_directions(counts: Mapping[tuple[str, str], Counts]) -> dict[str, Counts]:
     joined: dict[str, Counts] = {}
-    for (relation, _), own in counts.items():
-        joined[relation] = joined[relation] + own if relation in joined else own
+    for (relation, _), found in counts.items():
+        joined[relation] = joined[relation] + found if relation in joined else found
     return joined

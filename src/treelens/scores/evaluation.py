@@ -8,8 +8,8 @@ import numpy as np
 
 from treelens.errors import TreelensError
 from treelens.scores.attachment import Attachments
-from treelens.scores.bootstrap import interval, replicates, swap_p_value
-from treelens.scores.counts import Counts
+from treelens.stats.bootstrap import interval, replicates, swap_p_value
+from treelens.stats.counts import Counts
 from treelens.treebank.overlap import SEEN
 from treelens.treebank.schemes import UD, Scheme
 from treelens.treebank.sentence import Sentence
@@ -120,14 +120,14 @@ def compare_trees(
     punctuation: bool = True,
     by: str = "label",
 ) -> Comparison:
-    a, b = (_attachments(gold, own, scheme, punctuation) for own in (first, second))
+    a, b = (_attachments(gold, side, scheme, punctuation) for side in (first, second))
     nothing = Counts(*np.zeros((2, len(gold)), int))
     by_a, by_b = a.by(by), b.by(by)
     groups = {}
     for name, (_, recall) in by_a.items():
         # A group that gold lacks has an F1 of 0 in both.
         if count := int(recall.totals.sum()):
-            f1_a, f1_b = (sum(own[name], nothing) for own in (by_a, by_b))
+            f1_a, f1_b = (sum(by_group[name], nothing) for by_group in (by_a, by_b))
             groups[name] = vars(paired_difference(f1_a, f1_b)) | {"count": count}
     counts_a, counts_b = a.overall(), b.overall()
     uas, las, uuas, root = (paired_difference(counts_a[name], counts_b[name]) for name in METRICS)

@@ -1,6 +1,5 @@
 """Scores as one pandas frame, and frames as files that a spreadsheet can open."""
 
-import csv
 import io
 from collections.abc import Iterable
 
@@ -8,18 +7,33 @@ import pandas as pd
 
 from treelens.errors import TreelensError
 from treelens.files import PathLike, open_output
-from treelens.scores.rows import COLUMNS, INTERNAL, Row
+from treelens.scores.rows import Row
 from treelens.treebank.encoding import read_text
 from treelens.treebank.spreadsheet import spreadsheet_safe
+
+_TYPES = {str: "string", int: "Int64", float: "float64", bool: "boolean"}
+_FIELDS = {name: _TYPES[kind] for name, kind in Row.__annotations__.items()}
+COLUMNS = {name: kind for name, kind in _FIELDS.items() if name not in ("replicates", "text")}
+# Before these fields had columns, their values stood in others, where programs still look for them.
+_ALSO_IN = {
+    **{"counted_on": "source", "fitted": "source", "scoring": "source", "paradigm": "subset"},
+    **{"left_out": "fallbacks", "label": "note", "verdict": "note"},
+}
 
 
 def to_frame(rows: Iterable[Row]) -> pd.DataFrame:
     """A row with a key that is no column is an error, so that no misspelt setting is lost."""
     rows = list(rows)
-    columns = COLUMNS | INTERNAL
-    if unknown := {key for row in rows for key in row} - set(columns):
+    if unknown := {key for row in rows for key in row} - set(_FIELDS):
         raise KeyError(f"scores have no column {min(unknown)!r}")
-    return pd.DataFrame(rows, columns=list(columns)).astype(columns)
+    return pd.DataFrame(rows, columns=list(_FIELDS)).astype(_FIELDS)
+
+
+def write_scores(path: PathLike, frame: pd.DataFrame) -> None:
+    frame = frame[list(COLUMNS)].copy()
+    for field, column in _ALSO_IN.items():
+        frame[column] = frame[column].fillna(frame[field])
+    write_frame(path, frame)
 
 
 def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
@@ -49,23 +63,3 @@ def read_frame(path: PathLike) -> pd.DataFrame:
     for name in frame.select_dtypes(include="string").columns:
         frame[name] = frame[name].str.replace(r"^'(?=[=+@-])", "", regex=True)
     return frame.fillna({"test": "evaluation"})
-
-
-def read_head_table(path: PathLike) -> pd.DataFrame:
-    """What `treelens heads -o` wrote, also after a spreadsheet has saved it."""
-    text = read_text(path)
-    try:
-        frame = pd.read_csv(
-            io.StringIO(text.lstrip()),
-            sep=None,
-            engine="python",
-            keep_default_na=False,
-            na_values="",
-        )
-    except (ValueError, csv.Error) as error:
-        raise TreelensError(f"{path} is no table of heads: {error}") from None
-    frame = frame.rename(columns=lambda name: name.strip().lower()).dropna(how="all")
-    for name in ("relation", "layer", "head", "selection_depacc"):
-        if name not in frame.columns:
-            raise TreelensError(f"{path} has no column {name!r}: make it with `treelens heads -o`")
-    return frame.assign(relation=frame["relation"].astype(str).str.strip().str.removeprefix("'"))

@@ -1,48 +1,89 @@
-"""Scores as rows that carry their settings and their coverage."""
+"""Scores as rows that carry their settings and their coverage. docs/files.md defines each field."""
 
 import base64
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import TypedDict
 
 import numpy as np
 
 from treelens.conventions import Floats
-from treelens.scores.bootstrap import interval, replicates
-from treelens.scores.counts import Counts
+from treelens.stats.bootstrap import interval, replicates
+from treelens.stats.counts import Counts
+from treelens.store.corpus import Corpus
 from treelens.treebank.sentence import Sentence
 
-Row = dict[str, Any]
 
-_TEXT, _WHOLE, _REAL = "string", "Int64", "float64"
-# Those of scores.tsv, in order, with their types in the frame.
-COLUMNS = {
-    **dict.fromkeys(("experiment", "language", "model", "method", "source"), _TEXT),
-    **dict.fromkeys(("size", "selected", "heads", "seed"), _WHOLE),
-    **dict.fromkeys(("decoder", "root", "scheme", "subset"), _TEXT),
-    "exponent": _REAL,
-    **dict.fromkeys(("relation", "direction", "metric"), _TEXT),
-    **dict.fromkeys(("value", "low", "high"), _REAL),
-    **dict.fromkeys(("items", "sentences", "words", "windowed"), _WHOLE),
-    "unknown_percent": _REAL,
-    **dict.fromkeys(("fallbacks", "heads_used", "parameters"), _WHOLE),
-    **dict.fromkeys(("note", "test"), _TEXT),
-    "causal": "boolean",
-    **dict.fromkeys(("overlap", "relations"), _WHOLE),
-    "layer": _TEXT,
-    "step": _WHOLE,
-}
-# `text` is a digest of the scored sentences, where they depend on the model.
-INTERNAL = {"replicates": _TEXT, "text": _TEXT}
-# Rows of these metrics keep their replicates, for means and paired tests.
-_HEADLINE = ("uas", "las", "las_strict", "depacc_mean")
+class Row(TypedDict, total=False):
+    """The columns of scores.tsv, in order, and then two that stay inside a run."""
+
+    experiment: str
+    language: str
+    model: str
+    method: str
+    source: str
+    size: int
+    selected: int
+    heads: int
+    seed: int
+    decoder: str
+    root: str
+    scheme: str
+    subset: str
+    exponent: float
+    relation: str
+    direction: str
+    metric: str
+    value: float
+    low: float
+    high: float
+    items: int
+    sentences: int
+    words: int
+    windowed: int
+    unknown_percent: float
+    fallbacks: int
+    heads_used: int
+    parameters: int
+    note: str
+    test: str
+    causal: bool
+    overlap: int
+    relations: int
+    layer: str
+    step: int
+    analysis: str
+    counted_on: str
+    fitted: str
+    label: str
+    paradigm: str
+    scoring: str
+    left_out: int
+    verdict: str
+    # The bootstrap's values, packed, for means and paired tests.
+    replicates: str
+    # A digest of the scored sentences, where they depend on the model.
+    text: str
+
+
+_KEEP_REPLICATES = ("uas", "las", "las_strict", "depacc_mean")
 
 
 def covering(sentences: Sequence[Sentence]) -> Row:
-    return {"sentences": len(sentences), "words": sum(map(len, sentences))}
+    return Row(sentences=len(sentences), words=sum(map(len, sentences)))
 
 
-def mean_row(metric: str, parts: Iterable[Counts], settings: Row) -> Row:
-    """The plain mean of some percentages, with its interval."""
+def describing(corpus: Corpus) -> Row:
+    """The columns that every score on it has."""
+    unknown = sum(sentence.unknown for sentence in corpus.coverage)
+    return covering(corpus.sentences) | Row(
+        windowed=sum(sentence.windowed for sentence in corpus.coverage),
+        unknown_percent=100 * unknown / sum(sentence.pieces for sentence in corpus.coverage),
+        causal=corpus.model.causal,
+    )
+
+
+def mean_row(metric: str, parts: Iterable[Counts], settings: Row, paired: bool = False) -> Row:
+    """The plain mean of some percentages, with its interval. `paired` keeps its replicates."""
     parts = list(parts)
     samples = np.array([replicates(counts) for counts in parts])
     present = (~np.isnan(samples)).sum(0)
@@ -50,8 +91,8 @@ def mean_row(metric: str, parts: Iterable[Counts], settings: Row) -> Row:
     low, high = interval(values)
     value = float(np.mean([counts.percent for counts in parts]))
     items = int(sum(counts.totals.sum() for counts in parts))
-    row = settings | {"metric": metric, "value": value, "low": low, "high": high, "items": items}
-    if metric in _HEADLINE or settings.get("method") == "findings":
+    row = settings | Row(metric=metric, value=value, low=low, high=high, items=items)
+    if paired or metric in _KEEP_REPLICATES:
         row["replicates"] = base64.b64encode(values.astype("<f4").tobytes()).decode()
     return row
 
@@ -61,6 +102,7 @@ def replicates_of(row: Row) -> Floats | None:
     return np.frombuffer(base64.b64decode(packed), "<f4").astype(float) if packed else None
 
 
-def metric_rows(counts: Mapping[str, Counts], settings: Row) -> list[Row]:
+def metric_rows(counts: Mapping[str, Counts], settings: Row, paired: bool = False) -> list[Row]:
     """A row for each metric that has something to score."""
-    return [mean_row(name, [own], settings) for name, own in counts.items() if own.totals.any()]
+    scored = {metric: found for metric, found in counts.items() if found.totals.any()}
+    return [mean_row(metric, [found], settings, paired) for metric, found in scored.items()]

@@ -1,6 +1,1 @@
-"""What a model gives: word-level attention and reducibility. Only this package imports torch."""
-
-import os
-
-# torch reads this once. Huge pages spare it the page faults of each batch's large buffers.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+"""What a model gives for a sentence: attention, states, deletions and probabilities."""

@@ -9,12 +9,12 @@ from torch import Tensor
 from tqdm import tqdm
 
 from treelens.errors import TreelensError
+from treelens.models.batches import run_in_batches
+from treelens.models.devices import batch_budget
+from treelens.models.model import Model
+from treelens.models.pieces import Pieces
 from treelens.progress import progress_bar
-from treelens.signals.batches import run_in_batches
 from treelens.signals.deletions import Span, Task, count_pieces, resolve_layers
-from treelens.signals.devices import batch_budget
-from treelens.signals.model import Model
-from treelens.signals.pieces import Pieces, report_coverage
 from treelens.signals.windows import split_windows
 
 log = logging.getLogger(__name__)
@@ -35,14 +35,9 @@ def score_deletions(
     """
     layers = resolve_layers(layers, model.info.depth, model.info.name)
     tokenizer = model.tokenizer
-    encoded = [tokenizer.encode(task.words) for task in tasks]
-    report_coverage(
-        sum(len(pieces) for words in encoded for pieces in words),
-        sum(map(tokenizer.count_unknown, encoded)),
-        sum(not tokenizer.fits(words) for words in encoded),
-    )
+    model.engine.warm_up()
     parts = [list(_fitting_parts(model, task)) for task in tasks]
-    distinct = list(dict.fromkeys(part for own in parts for _, part in own if part.spans))
+    distinct = list(dict.fromkeys(part for of_task in parts for _, part in of_task if part.spans))
     total = sum(count_pieces(part, tokenizer) for part in distinct)
     deletions = sum(len(part.spans) for part in distinct)
     log.info("to score: %s deletions, at most %s pieces", f"{deletions:,}", f"{total:,}")
@@ -54,10 +49,10 @@ def score_deletions(
     return [
         {
             (offset + start, offset + stop): score
-            for offset, part in own
+            for offset, part in of_task
             for (start, stop), score in scores.get(part, {}).items()
         }
-        for own in parts
+        for of_task in parts
     ]
 
 
@@ -120,8 +115,8 @@ def _score_group(
     for remainder, states in _word_states(model, new, layers):
         compare(remainder, states)
     scores = {}
-    for task, own in zip(tasks, shifts, strict=True):
-        values = torch.stack([own[span] for span in task.spans])
+    for task, by_span in zip(tasks, shifts, strict=True):
+        values = torch.stack([by_span[span] for span in task.spans])
         if not values.isfinite().all():
             raise TreelensError(f"{model.info.name} overflowed at this precision: use float32")
         scores[task] = dict(zip(task.spans, values.tolist(), strict=True))
@@ -131,7 +126,7 @@ def _score_group(
 def _word_states(
     model: Model, texts: Sequence[Text], layers: Sequence[int]
 ) -> Iterator[tuple[Text, Tensor]]:
-    """Each text's (words, width) states. A batch holds texts of one length, so none is padded."""
+    """Each text's (words, width) states."""
     budget = batch_budget(model.device, 4 * model.width * (16 + model.info.depth))
     inputs = {text: model.tokenizer.wrap(text) for text in texts}
     by_length = sorted(texts, key=lambda text: -len(inputs[text]))
@@ -139,13 +134,13 @@ def _word_states(
 
     @torch.inference_mode()
     def run(batch: range) -> list[Tensor]:
-        own = by_length[batch.start : batch.stop]
-        ids = torch.tensor([inputs[text] for text in own], device=model.device)
+        in_batch = by_length[batch.start : batch.stop]
+        ids = torch.tensor([inputs[text] for text in in_batch], device=model.device)
         states = model.engine.states(ids, layers)[:, len(model.tokenizer.prefix) :]
-        return list(map(_mean_per_word, states, own))
+        return list(map(_mean_per_word, states, in_batch))
 
     concurrent = model.engine.concurrent
-    for batch, states in run_in_batches(lengths, budget, run, padded=False, concurrent=concurrent):
+    for batch, states in run_in_batches(lengths, budget, run, concurrent=concurrent):
         yield from zip(by_length[batch.start : batch.stop], states, strict=True)
 
 

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from treelens.errors import TreelensError
-from treelens.signals.pieces import Pieces, WordTokenizer
-from treelens.signals.word_attention import Coverage
+from treelens.models.pieces import Coverage, Pieces, WordTokenizer
 
 # Words start to stop - 1 of a sentence.
 Span = tuple[int, int]

@@ -8,11 +8,11 @@ import torch
 
 from treelens.conventions import Floats
 from treelens.errors import TreelensError
+from treelens.models.batches import run_in_batches
+from treelens.models.devices import batch_budget
+from treelens.models.model import Model
+from treelens.models.pieces import Pieces
 from treelens.progress import progress_bar
-from treelens.signals.batches import run_in_batches
-from treelens.signals.devices import batch_budget
-from treelens.signals.model import Model
-from treelens.signals.pieces import Pieces, report_coverage
 from treelens.signals.pooling import WordPooler
 from treelens.signals.windows import split_windows
 from treelens.signals.word_attention import WordAttention
@@ -66,7 +66,7 @@ def _extract(
 ) -> Iterator[tuple[int, WordAttention, Floats]]:
     coverage = model.tokenizer.measure(sentences)
     long = [index for index, covered in enumerate(coverage) if covered.windowed]
-    report_coverage(sum(c.pieces for c in coverage), sum(c.unknown for c in coverage), len(long))
+    model.engine.warm_up()
     order = [index for index, covered in enumerate(coverage) if not covered.windowed]
     order.sort(key=lambda index: -coverage[index].pieces)
     inputs = [model.tokenizer.encode(sentences[index]) for index in order]
@@ -104,18 +104,15 @@ def _read_batch(model: Model, inputs: Sequence[list[Pieces]], wanted: _Wanted) -
     tokenizer = model.tokenizer
     wrapped = [tokenizer.wrap(words) for words in inputs]
     most_words = max(map(len, inputs))
-    ids = np.full((len(inputs), max(map(len, wrapped))), tokenizer.padding)
-    word_of = np.full_like(ids, most_words)
-    for row, (words, pieces) in enumerate(zip(inputs, wrapped, strict=True)):
-        ids[row, : len(pieces)] = pieces
+    word_of = np.full(np.shape(wrapped), most_words)
+    for row, words in enumerate(inputs):
         owners = np.repeat(np.arange(len(words)), list(map(len, words)))
         word_of[row, len(tokenizer.prefix) : len(tokenizer.prefix) + len(owners)] = owners
-    mask = np.arange(ids.shape[1]) < np.array(list(map(len, wrapped)))[:, None]
-    ids_, mask_, word_of_ = (torch.as_tensor(a, device=model.device) for a in (ids, mask, word_of))
+    ids = torch.tensor(wrapped, device=model.device)
     heads = wanted.attention_layers * model.info.heads
-    pooler = WordPooler(word_of_, most_words, heads, model.width)
+    pooler = WordPooler(torch.as_tensor(word_of).to(ids), most_words, heads, model.width)
     on_state = pooler.add_state if wanted.states else None
-    model.engine.read(ids_, mask_, wanted.attention_layers, pooler.add_attention, on_state)
+    model.engine.read(ids, wanted.attention_layers, pooler.add_attention, on_state)
     states = pooler.between.new_empty(len(inputs), 0, most_words, model.width)
     if wanted.states:
         states = torch.stack(pooler.states, dim=1)

@@ -10,7 +10,7 @@ _TINY = torch.finfo(torch.float32).tiny
 class WordPooler:
     """Gathers a batch's results in float16.
 
-    word_of: (batch, pieces); each piece's word, or `words` for special tokens and padding.
+    word_of: (batch, pieces); each piece's word, or `words` for special tokens.
     """
 
     def __init__(self, word_of: Tensor, words: int, heads: int, width: int) -> None:
@@ -26,15 +26,15 @@ class WordPooler:
     def add_attention(self, attention: Tensor) -> None:
         """Sum over the pieces attended to, rescale without special tokens, average a word's own."""
         batch, heads, pieces, _ = attention.shape
-        own = slice(self._heads_done, self._heads_done + heads)
+        heads_here = slice(self._heads_done, self._heads_done + heads)
         self._heads_done += heads
         attention = attention.to(self._members.device, torch.float32)
         to_words = (attention.flatten(1, 2) @ self._members).view(batch, heads, pieces, -1)
-        self.from_first[:, own] = to_words[:, :, 0]
+        self.from_first[:, heads_here] = to_words[:, :, 0]
         on_words = to_words.sum(-1)
         to_words /= on_words.clamp(min=_TINY)[..., None]
-        self.between[:, own] = self._averaging.transpose(1, 2)[:, None] @ to_words
-        self.to_special[:, own] = (1 - on_words).clamp(min=0) @ self._averaging
+        self.between[:, heads_here] = self._averaging.transpose(1, 2)[:, None] @ to_words
+        self.to_special[:, heads_here] = (1 - on_words).clamp(min=0) @ self._averaging
 
     def add_state(self, state: Tensor) -> None:
         """The mean of a word's pieces, scaled to a mean square of 1.

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from treelens.signals.identity import ModelInfo
+from treelens.models.identity import ModelInfo
 from treelens.signals.word_attention import WordAttention
 
 _OFFSETS = [offset for offset in range(-8, 9) if offset]

@@ -1,7 +1,6 @@
 """One sentence's attention, between words."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -26,18 +25,9 @@ def widen(values: Floats, table: Floats = HALF_VALUES) -> Floats:
         return table.take(codes, mode="wrap")
     # `take` first copies its indices to 64 bits.
     result = np.empty(values.shape, np.float32)
-    for row, own in zip(result, codes, strict=True):
-        table.take(own, mode="wrap", out=row)
+    for row, row_codes in zip(result, codes, strict=True):
+        table.take(row_codes, mode="wrap", out=row)
     return result
-
-
-class Coverage(NamedTuple):
-    """How the model's tokenizer and window took a sentence."""
-
-    words: int
-    pieces: int
-    unknown: int
-    windowed: bool
 
 
 @dataclass(frozen=True)

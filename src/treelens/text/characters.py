@@ -34,6 +34,6 @@ def letters(text: str) -> list[tuple[int, str]]:
     """What a reader takes for one character, with its position: composed, and as its plain twin."""
     found = regex.finditer(r" |(?:(?! )\X)|.", plain(text), regex.DOTALL)
     return [
-        (own.start(), " " if own[0].isspace() else unicodedata.normalize("NFC", own[0]))
-        for own in found
+        (match.start(), " " if match[0].isspace() else unicodedata.normalize("NFC", match[0]))
+        for match in found
     ]

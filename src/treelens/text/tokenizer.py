@@ -72,9 +72,11 @@ class Tokenizer:
                 raise ValueError("a weight of its tokenizer is not a whole number")
         if type(found.spaced_words) is not bool or not isinstance(found.lexicon, list):
             raise ValueError("its tokenizer's `spaced_words` or `lexicon` is of the wrong kind")
-        if any(not isinstance(own, list) or len(own) < 2 for own in found.expansions.values()):
+        if any(
+            not isinstance(words, list) or len(words) < 2 for words in found.expansions.values()
+        ):
             raise ValueError("a multi-word token of its tokenizer has fewer than two words")
-        for word in (*found.lexicon, *(w for own in found.expansions.values() for w in own)):
+        for word in (*found.lexicon, *(w for words in found.expansions.values() for w in words)):
             if not isinstance(word, str) or not word.strip() or not word.isprintable():
                 raise ValueError(f"{word!r:.40} in its tokenizer is no word")
         return found
@@ -181,5 +183,5 @@ def context_features(forms: Sequence[str], number: int) -> list[str]:
         f"{form} <{before}",
         f"{form} >{after}",
         f"<{before}",
-        *(f"{form} {own}" for own in endings),
+        *(f"{form} {ending}" for ending in endings),
     ]

@@ -20,7 +20,7 @@ Example = tuple[str, list[Token]]
 
 def usable_examples(sentences: Sequence[Sentence]) -> list[Example]:
     """Those whose `# text` spells out their tokens."""
-    return [own for own in map(_example, sentences[:_MOST_SENTENCES]) if own]
+    return [example for example in map(_example, sentences[:_MOST_SENTENCES]) if example]
 
 
 def train_tokenizer(sentences: Sequence[Sentence]) -> Tokenizer:
@@ -30,22 +30,22 @@ def train_tokenizer(sentences: Sequence[Sentence]) -> Tokenizer:
             f"a tokenizer needs {ENOUGH_SENTENCES} sentences whose `# text` line matches their "
             f"words, and this treebank has {len(examples)}"
         )
-    forms = [[key_of(text[start:stop]) for start, stop, _ in own] for text, own in examples]
-    spaced_words = any(" " in form for own in forms for form in own)
+    forms = [[key_of(text[start:stop]) for start, stop, _ in tokens] for text, tokens in examples]
+    spaced_words = any(" " in form for words in forms for form in words)
     is_unspaced = 2 * sum(text.count(" ") for text, _ in examples) < sum(map(len, forms))
     # Each sentence sees only the other folds' words, or every word would seem to be known.
-    folds = [{form for own in forms[fold::_FOLDS] for form in own} for fold in range(_FOLDS)]
+    folds = [{form for words in forms[fold::_FOLDS] for form in words} for fold in range(_FOLDS)]
     lexicons = [
         set().union(*folds[:n], *folds[n + 1 :]) if is_unspaced else set() for n in range(_FOLDS)
     ]
-    lexicon = sorted(own for own in set().union(*lexicons) if own.isprintable())
+    lexicon = sorted(form for form in set().union(*lexicons) if form.isprintable())
     cuts = perceptron.train(_gaps(examples, lexicons, spaced_words, "" if is_unspaced else " "))
     expansions = _expansions(examples, forms)
     expands = perceptron.train(
-        (context_features(own, number), bool(token.words))
-        for (_, tokens), own in zip(examples, forms, strict=True)
+        (context_features(words, number), bool(token.words))
+        for (_, tokens), words in zip(examples, forms, strict=True)
         for number, token in enumerate(tokens)
-        if own[number] in expansions
+        if words[number] in expansions
     )
     return Tokenizer(cuts, spaced_words, lexicon, expansions, expands)
 
@@ -66,11 +66,11 @@ def _expansions(
     examples: Sequence[Example], forms: Sequence[Sequence[str]]
 ) -> dict[str, list[str]]:
     counts: dict[str, Counter[tuple[str, ...]]] = defaultdict(Counter)
-    for (_, tokens), own in zip(examples, forms, strict=True):
-        for token, form in zip(tokens, own, strict=True):
+    for (_, tokens), words in zip(examples, forms, strict=True):
+        for token, form in zip(tokens, words, strict=True):
             if token.words and all(word.strip() and word.isprintable() for word in token.words):
                 counts[form][tuple(map(key_of, token.words))] += 1
-    return {form: list(own.most_common(1)[0][0]) for form, own in sorted(counts.items())}
+    return {form: list(counter.most_common(1)[0][0]) for form, counter in sorted(counts.items())}
 
 
 def _example(sentence: Sentence) -> Example | None:

@@ -15,8 +15,6 @@ from treelens.files import PathLike
 
 # Not str.splitlines, which also breaks at characters that a word may hold.
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
-# Text may start with the three letters that xopen takes for bzip2.
-_LIKE_BZIP2 = re.compile(rb"BZh(?![1-9](1AY&SY|\x17rE8))")
 _CHUNK_BYTES = 2**20
 
 
@@ -61,9 +59,8 @@ def _expand(file: BinaryIO, source: str, longest_line: int) -> bytes:
     """The content, decompressed. It is measured as it comes, since a small file can be endless."""
     chunks: list[bytes] = []
     size = lines = open_line = 0
-    raw = io.BufferedReader(_Nameless(file))
     try:
-        with raw if _LIKE_BZIP2.match(raw.peek(4)) else xopen(raw, "rb", threads=0) as stream:
+        with xopen(io.BufferedReader(_Nameless(file)), "rb", threads=0) as stream:
             while chunk := stream.read(_CHUNK_BYTES):
                 chunks.append(chunk)
                 size += len(chunk)

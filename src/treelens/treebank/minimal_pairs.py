@@ -24,7 +24,7 @@ def as_pair(good: Any, bad: Any) -> MinimalPair:
         if not isinstance(text, str) or not text.strip():
             raise TreelensError(f"{key} is missing or empty")
     return MinimalPair(
-        *(" ".join(unicodedata.normalize("NFC", own).split()) for own in (good, bad))
+        *(" ".join(unicodedata.normalize("NFC", sentence).split()) for sentence in (good, bad))
     )
 
 

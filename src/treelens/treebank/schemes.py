@@ -47,7 +47,7 @@ class Scheme:
 def arc_labels(sentences: Iterable[Sentence]) -> list[str]:
     """Those of arcs between two words."""
     columns = (zip(sentence.heads, sentence.labels, strict=True) for sentence in sentences)
-    return [label for own in columns for parent, label in own if parent]
+    return [label for arcs in columns for parent, label in arcs if parent]
 
 
 def _papers_groups(counts: Counter[str]) -> Groups:
@@ -66,7 +66,9 @@ SCHEMES = {scheme.name: scheme for scheme in (UD, SUD)}
 
 def detect_scheme(sentences: Iterable[Sentence]) -> Scheme:
     """Labels that are not UD's are kept whole, as SUD's are."""
-    labels = [label for own in sentences for label in own.labels if label not in ("_", "root")]
+    labels = [
+        label for sentence in sentences for label in sentence.labels if label not in ("_", "root")
+    ]
     foreign = sum(ud.universal(label) not in ud.UNIVERSAL for label in labels)
     return SUD if foreign > _FOREIGN_SHARE * len(labels) else UD
 

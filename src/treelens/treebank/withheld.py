@@ -8,7 +8,7 @@ from treelens.treebank.sentence import Sentence
 
 def describe_withheld(sentences: Sequence[Sentence]) -> str | None:
     """None if all have their words. A lone `_` among real sentences is a word."""
-    blank = [number for number, own in enumerate(sentences, 1) if set(own.words) == {"_"}]
+    blank = [number for number, sentence in enumerate(sentences, 1) if set(sentence.words) == {"_"}]
     if len(blank) < len(sentences):
         blank = [number for number in blank if len(sentences[number - 1]) > 2]
     if not blank:

@@ -29,13 +29,13 @@ function showSentence(sentence) {
     sentence.reducibility && "Darker words have higher scores: they are less reducible.",
   ].filter(Boolean).join(" ");
   for (const system of new Set([chosen, ...systems.keys()])) {
-    const own = seenBy(sentence, system);
+    const seen = seenBy(sentence, system);
     if (systems.length > 1) byId("tree").append(make("h3", "", systems[system]));
-    byId("tree").append(drawTree(own, system === chosen ? marked : [], (word, arc) => {
+    byId("tree").append(drawTree(seen, system === chosen ? marked : [], (word, arc) => {
       document.querySelector(".chosen")?.classList.remove("chosen");
       arc.classList.add("chosen");
-      byId("arc").textContent = describeArc(own, word);
-      byId("maps").replaceChildren(...heatMaps(own, word));
+      byId("arc").textContent = describeArc(seen, word);
+      byId("maps").replaceChildren(...heatMaps(seen, word));
     }));
   }
   const tree = byId("tree"), frame = tree.querySelector(".frame");
@@ -83,7 +83,7 @@ function followAddress() {
 }
 
 for (const sentence of sentences) {
-  const trees = [sentence.gold, ...sentence.systems.map((own) => own?.predicted)];
+  const trees = [sentence.gold, ...sentence.systems.map((shown) => shown?.predicted)];
   sentence.text = searchable([sentence.words.join(" "), sentence.id, ...trees.flatMap((arcs) => arcs?.labels ?? [])].join("\n"));
   const text = Object.assign(make("span", "", sentence.words.join(" ")), { dir: sentence.rtl ? "rtl" : "ltr" });
   sentence.button = Object.assign(make("button", "", ...(isScored ? [make("b")] : []), text), { tabIndex: -1 });

@@ -5,9 +5,9 @@ function tally(system) {
   const relations = new Map(), byLength = new Map(lengths.map(([name]) => [name, { count: 0, head: 0 }])), confusions = new Map();
   const entry = (name) => relations.get(name) ??
     relations.set(name, { count: 0, predicted: 0, "": 0, head: 0, label: 0 }).get(name);
-  for (const { gold, systems: own } of sentences) {
-    own[system].errors.forEach((error, word) => {
-      const wanted = gold.relations[word], given = own[system].predicted.relations[word];
+  for (const { gold, systems: guesses } of sentences) {
+    guesses[system].errors.forEach((error, word) => {
+      const wanted = gold.relations[word], given = guesses[system].predicted.relations[word];
       entry(wanted).count++;
       entry(wanted)[error]++;
       entry(given).predicted++;

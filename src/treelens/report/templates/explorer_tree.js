@@ -25,7 +25,7 @@ function drawTree(sentence, marked = [], onArc = () => {}) {
   });
   const width = widths.reduce((a, b) => a + b);
   let edge = 0;
-  const xs = widths.map((own) => (edge += own) - own / 2).map((x) => (sentence.rtl ? width - x : x));
+  const xs = widths.map((size) => (edge += size) - size / 2).map((x) => (sentence.rtl ? width - x : x));
   const depth = (arcs) => (arcs ? Math.max(...arcs.levels) * LEVEL + 34 : 18);
   const middle = depth(gold), height = middle + depth(predicted);
   const svg = svgElement(null, "svg", {

@@ -1,0 +1,1 @@
+"""Does the model need those heads?"""

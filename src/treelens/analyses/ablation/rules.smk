@@ -1,0 +1,44 @@
+# In: a model, its ranked heads and minimal pairs. Out: rows of scores with and without the heads.
+
+from treelens.analyses.ablation import plan as ablation_plan
+
+
+rule fetch_paradigm:
+    output:
+        f"{RESULTS}/pairs/{{paradigm}}.jsonl",
+    log:
+        log_file("fetch_paradigm/{paradigm}"),
+    benchmark:
+        benchmark_file("fetch_paradigm/{paradigm}")
+    localrule: True
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    params:
+        step=step("treelens.analyses.ablation.steps:fetch", rerun_on_edits=False),
+        checksum=lambda w: ablation_plan.known_paradigms()[w.paradigm],
+    script:
+        RUN_STEP
+
+
+rule ablate_heads:
+    input:
+        model=layout.model("{model}"),
+        heads=layout.head_table("{language}", "{model}"),
+        pairs=lambda w: ablation_plan.paradigms(layout)[w.paradigm],
+    output:
+        layout.scores("{language}", "{model}", "ablation-{paradigm}"),
+    log:
+        log_file("ablate_heads/{language}/{model}/{paradigm}"),
+    benchmark:
+        benchmark_file("ablate_heads/{language}/{model}/{paradigm}")
+    conda:
+        MODEL_ENV
+    threads: model_cpus
+    resources:
+        **running_a_model(3500, 0, 10, 0, per_text_mb=0.2),
+    params:
+        step=step("treelens.analyses.ablation.steps:ablate_heads"),
+        settings=chosen(settings["ablation"], "relations", "top", "controls", "scoring", "pairs"),
+    script:
+        RUN_STEP

@@ -1,0 +1,1 @@
+"""When in training does syntax appear?"""

@@ -1,0 +1,1 @@
+"""How do models of several families compare?"""

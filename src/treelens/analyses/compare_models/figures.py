@@ -1,0 +1,11 @@
+"""Where in each of the compared models the relations are found."""
+
+from matplotlib.figure import Figure
+
+from treelens.analyses.compare_models.record import compared
+from treelens.analyses.heads.figures import depacc_by_layer
+from treelens.report.run_data import RunData
+
+
+def models_by_layer(run: RunData) -> Figure:
+    return depacc_by_layer(run, compared(run.layout))

@@ -1,0 +1,46 @@
+"""What the comparison of models runs and reports. It uses the rules of trees and of heads."""
+
+from treelens.analyses.trees.plan import scores_of
+from treelens.plan.analysis import Analysis, figures, tables
+from treelens.plan.layout import Layout
+from treelens.plan.trials import Pair
+
+_HERE = "treelens.analyses.compare_models"
+
+
+def compared(layout: Layout) -> list[Pair]:
+    language = layout.grid.focus.language
+    named = [Pair(language, model) for model in layout.settings["compared_models"]]
+    return named or [pair for pair in layout.grid.pairs if pair.language == language]
+
+
+def _inputs(layout: Layout) -> list[str]:
+    pairs = compared(layout)
+    return [*scores_of(layout, pairs), *(layout.head_table(*pair) for pair in pairs)]
+
+
+# fmt: off
+_ITEMS = [
+    *tables(f"{_HERE}.tables", _inputs,
+        ("models_comparison", "Models compared",
+         "DepAcc is that of ensembles, as in every other table: the mean over the relations, with "
+         "both directions together. Read it against its own baseline. Ensembles get the gold root; "
+         "weighted heads do not."),
+    ),
+    *figures(f"{_HERE}.figures", _inputs,
+        ("models_by_layer", "DepAcc by layer",
+         "In each layer, the best head for each relation and direction is chosen on the selection "
+         "data and scored on the test data. The line is their mean over the relations, and its "
+         "dashed twin the positional baseline."),
+    ),
+]
+# fmt: on
+
+ANALYSIS = Analysis(
+    name="compare_models",
+    package=_HERE,
+    rules=None,
+    sections={"Models compared": _ITEMS},
+    findings="treelens.analyses.trees.queries:TreeQueries",
+    pairs=compared,
+)

@@ -1,0 +1,1 @@
+"""What do a few sentences of a new language give?"""

@@ -1,0 +1,1 @@
+"""Do single heads track a relation?"""

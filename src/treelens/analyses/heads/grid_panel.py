@@ -1,0 +1,88 @@
+"""The report's grid of relations by models, and what lies behind each cell."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from treelens.analyses.heads.run import by_selection_hits, commonest_best_heads
+from treelens.analyses.heads.table_file import heads_of
+from treelens.parsing.arcs.depacc import Arcs, group_arcs
+from treelens.plan.trials import EVALUATION, Pair
+from treelens.report.arc_layout import is_right_to_left
+from treelens.report.run_data import RunData
+from treelens.signals.word_attention import widen
+from treelens.store.attention_store import AttentionStore
+from treelens.treebank.reader import read_treebank
+from treelens.treebank.sentence import Sentence
+
+_RELATIONS_OF_EACH, _HEADS_OF_EACH = 14, 5
+_EXAMPLE_WORDS = 10
+_SHOWN = (
+    *("layer", "head", "direction", "depacc", "low", "high"),
+    *("arcs", "baseline", "beats_position"),
+)
+
+
+def head_grid(run: RunData) -> dict[str, Any]:
+    tables = {pair: heads_of(run, pair) for pair in run.grid.pairs}
+    common = (commonest_best_heads(table, _RELATIONS_OF_EACH).index for table in tables.values())
+    relations = [name for name, _ in Counter(r for ranked in common for r in ranked).most_common()]
+    columns = [
+        {
+            "language": pair.language,
+            "model": pair.model,
+            "cells": _cells(run, pair, table, relations),
+        }
+        for pair, table in tables.items()
+    ]
+    return {"relations": relations, "columns": columns}
+
+
+def _cells(run: RunData, pair: Pair, heads: pd.DataFrame, relations: list[str]) -> dict[str, Any]:
+    sentences = read_treebank(run.layout.treebank(pair.language, EVALUATION))
+    store = AttentionStore(
+        run.layout.store(pair, EVALUATION), [sentence.words for sentence in sentences]
+    )
+    label = run.scheme(pair).label
+    arcs = group_arcs(sentences, lambda name: [label(name)])
+    cells = {}
+    for relation in relations:
+        rows = heads[heads["relation"] == relation]
+        ranked = by_selection_hits(rows).head(_HEADS_OF_EACH).to_dict("records")
+        if not ranked or not ranked[0]["arcs"]:
+            continue
+        best = ranked[0]
+        grid = rows[rows["direction"] == best["direction"]].pivot(
+            index="layer", columns="head", values="depacc"
+        )
+        visible = arcs[relation].visible(best["direction"], store.model.causal)
+        cells[relation] = {
+            "id": f"heads-{pair.language}-{pair.model}-{relation}",
+            "heads": [{key: row[key] for key in _SHOWN} for row in ranked if row["arcs"]],
+            "layers": grid.index.tolist(),
+            "map": grid.round().astype(int).to_numpy().tolist(),
+            "example": _example(sentences, store, visible, best),
+        }
+    return cells
+
+
+def _example(
+    sentences: Sequence[Sentence], store: AttentionStore, arcs: Arcs, head: dict[str, Any]
+) -> dict[str, Any]:
+    """A sentence of readable length. Attention plays no part in the choice, so it may be a miss."""
+    lengths = [covered.words for covered in store.coverage]
+    arc = min(range(arcs.size), key=lambda n: abs(lengths[arcs.sentence[n]] - _EXAMPLE_WORDS))
+    number = int(arcs.sentence[arc])
+    reader, target = (int(ends[arc]) for ends in arcs.cells(head["direction"]))
+    row = store[number].between[store.model.index(head["layer"], head["head"]), reader]
+    words = sentences[number].words
+    shares = (100 * widen(row)).round().astype(int).tolist()
+    return {
+        "words": words,
+        "rtl": is_right_to_left(words),
+        "reader": reader,
+        "target": target,
+        "shares": shares,
+    }

@@ -1,0 +1,79 @@
+"""Every head's DepAcc, gathered one sentence at a time in memory that does not grow."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from treelens.conventions import Bools, Floats, Ints
+from treelens.models.identity import ModelInfo
+from treelens.parsing.arcs.depacc import Arcs
+from treelens.signals.word_attention import WordAttention
+from treelens.stats.bootstrap import RESAMPLES, multiplicities
+from treelens.treebank.labels import DIRECTIONS
+
+_SENTENCES_AT_ONCE = 256
+
+
+class HeadTally:
+    """
+    keys: each (relation, direction) that has arcs; `arcs` holds those that it covers
+    hits: (keys, heads)
+    resampled: (keys, resamples, heads), the hits in each bootstrap resample, if asked for
+    """
+
+    def __init__(
+        self, model: ModelInfo, arcs: Mapping[str, Arcs], sentences: int, resample: bool = False
+    ) -> None:
+        visible = {
+            (relation, direction): found.visible(direction, model.causal)
+            for relation, found in arcs.items()
+            for direction in DIRECTIONS
+        }
+        self.arcs = {key: seen for key, seen in visible.items() if seen.size}
+        self.keys = list(self.arcs)
+        self.sentences = sentences
+        heads = model.layers * model.heads
+        self.hits = np.zeros((len(self.keys), heads), np.int64)
+        self.resampled = np.zeros((len(self.keys), RESAMPLES * resample, heads), np.float32)
+        tables = [
+            np.stack([seen.sentence, np.full(seen.size, code), *seen.cells(direction)])
+            for code, ((_, direction), seen) in enumerate(self.arcs.items())
+        ]
+        table = np.hstack(tables) if tables else np.zeros((4, 0), int)
+        self._table: Ints = table[:, table[0].argsort(kind="stable")].astype(np.int32)
+        self._starts = np.searchsorted(self._table[0], range(sentences + 1))
+        self._pending: list[tuple[int, Ints, Bools]] = []
+
+    def add(self, number: int, attention: WordAttention) -> None:
+        _, codes, rows, columns = self._table[:, self._starts[number] : self._starts[number + 1]]
+        self._pending.append((number, codes, (_peaks(attention)[:, rows] == columns).T))
+        if len(self._pending) == _SENTENCES_AT_ONCE:
+            self.finish()
+
+    def finish(self) -> None:
+        """Take in the sentences that were added since the last call."""
+        by_key: dict[int, list[tuple[int, Ints]]] = defaultdict(list)
+        for number, codes, hits in self._pending:
+            for code in set(codes.tolist()):
+                by_key[code].append((number, hits[codes == code].sum(0)))
+        self._pending = []
+        for code, entries in by_key.items():
+            numbers, sums = map(np.array, zip(*entries, strict=True))
+            self.hits[code] += sums.sum(0)
+            if self.resampled.size:
+                draws = multiplicities(self.sentences)[numbers].T.astype(np.float32)
+                self.resampled[code] += draws @ sums.astype(np.float32)
+
+    def depacc(self, key: tuple[str, str]) -> Floats:
+        return 100 * self.hits[self.keys.index(key)] / self.arcs[key].size
+
+
+def _peaks(attention: WordAttention) -> Ints:
+    """(heads, words): the other word that each attends to most; -1 for a tie, which is a miss."""
+    n = len(attention)
+    # Non-negative float16 values order as their bits do, and integers are much faster.
+    bits = attention.between.view(np.int16).copy()
+    bits[:, range(n), range(n)] = -1
+    first, last = bits.argmax(2), n - 1 - bits[:, :, ::-1].argmax(2)
+    return np.where(first == last, first, -1)

@@ -1,0 +1,64 @@
+// The heads behind one cell of the grid.
+const { columns } = JSON.parse(document.getElementById("head-data").textContent);
+const cells = new Map(columns.flatMap((column) =>
+  Object.entries(column.cells).map(([relation, cell]) => [cell.id, { ...cell, ...column, relation }])));
+
+function shade(element, percent) {
+  element.style.background = `rgb(8 64 129 / ${percent}%)`;
+  element.style.color = percent > 66 ? "white" : "black";
+  return element;
+}
+
+function headTable(heads) {
+  const rows = heads.map((h) => [
+    `${h.layer}-${h.head} ${h.direction}`, `${h.depacc.toFixed(1)} [${h.low.toFixed(1)}, ${h.high.toFixed(1)}]`,
+    h.arcs, h.baseline.toFixed(1), h.beats_position ? "yes" : "no",
+  ]);
+  const line = (tag) => (row) => make("tr", "", ...row.map((text) => make(tag, "", text)));
+  const names = ["Layer-head", "DepAcc", "Arcs", "Base\u00adline", "Surely above"];
+  return make("div", "scroll", make("table", "ranked", line("th")(names), ...rows.map(line("td"))));
+}
+
+function headMap({ map, layers, heads: [best] }) {
+  const rows = map.map((values, row) => make("tr", "", make("th", "", layers[row]), ...values.map((value, head) =>
+    shade(make("td", layers[row] === best.layer && head === best.head ? "chosen" : "", value), value))));
+  const numbers = make("tr", "", make("th", "", "layer \\ head"), ...map[0].map((_, head) => make("th", "", head)));
+  return make("div", "scroll", make("table", "map", ...rows.reverse(), numbers));
+}
+
+function exampleSentence({ words, shares, reader, target, rtl }) {
+  const spans = words.map((word, i) => {
+    const role = i === reader ? "reader" : i === target ? "target" : "";
+    return shade(make("span", role, word, make("small", "", shares[i])), shares[i]);
+  });
+  return Object.assign(make("div", "example", ...spans), { dir: rtl ? "rtl" : "ltr" });
+}
+
+function showCell(cell) {
+  const [best] = cell.heads;
+  for (const link of document.querySelectorAll("#relations a")) {
+    if (link.dataset.cell === cell.id) link.setAttribute("aria-current", "true");
+    else link.removeAttribute("aria-current");
+  }
+  document.getElementById("behind").replaceChildren(
+    make("h3", "", `${cell.relation} in ${cell.language} with ${cell.model}`),
+    headTable(cell.heads),
+    make("p", "note", `Every head's test DepAcc, ${best.direction}; the chosen head is framed. 0%`, make("span", "scale"), "100%"),
+    headMap(cell),
+    make("p", "note", `Layer ${best.layer}, head ${best.head} on a test sentence: the percentage of attention from ` +
+      "the word in the solid frame. The dashed frame marks the other end of its gold arc."),
+    exampleSentence(cell.example),
+  );
+}
+
+function followAddress() {
+  const cell = cells.get(decodeURIComponent(location.hash.slice(1)));
+  if (!cell) return;
+  showCell(cell);
+  document.getElementById("behind").scrollIntoView({ block: "nearest" });
+}
+
+for (const link of document.querySelectorAll("#relations a")) shade(link, cells.get(link.dataset.cell).heads[0].depacc);
+if (cells.size) showCell(cells.get(document.querySelector("#relations a").dataset.cell));
+addEventListener("hashchange", followAddress);
+followAddress();

@@ -1,0 +1,51 @@
+"""Tests of why a score may differ from the published one."""
+
+from treelens.analyses.trees.queries import TreeQueries
+from treelens.report.estimate import value_of
+from treelens.report.run_data import coverage_note
+from treelens.report.table import Cell, Table
+
+
+def ensembles_diagnosis_languages(run: TreeQueries) -> Table:
+    rows: list[list[Cell]] = []
+    for pair in run.grid.across_languages:
+        first, second, known, without = (
+            run.estimate(pair, experiment="diagnosis", method=method)
+            for method in ("first half", "second half", "known pieces", "without top label")
+        )
+        top, neighbours = (
+            run.estimate(pair, experiment="diagnosis", metric=metric)
+            for metric in ("top_label_share", "neighbour_share")
+        )
+        uas = run.trees(pair, "ensembles")
+        rows.append(
+            [
+                pair.language,
+                *map(value_of, (uas, first, second, known)),
+                known["sentences"] if known else 0,
+                top["label"] if top else None,
+                *map(value_of, (top, neighbours, without)),
+                *(uas[key] if uas else None for key in ("sentences", "words")),
+            ]
+        )
+    columns = [
+        "Language",
+        "UAS",
+        "First half",
+        "Second half",
+        "Known pieces only",
+        "Sentences kept",
+    ]
+    columns += ["Top label", "Its share of arcs", "Neighbour arcs", "UAS without it"]
+    models = ", ".join(dict.fromkeys(pair.model for pair in run.grid.across_languages))
+    return Table([*columns, "Sentences", "Words"], rows, f"With {models}.")
+
+
+def ensembles_diagnosis_one_head(run: TreeQueries) -> Table:
+    methods = [row["method"] for row in run.find(run.focus, experiment="diagnosis", metric="uas")]
+    rows: list[list[Cell]] = [
+        [method, run.estimate(run.focus, experiment="diagnosis", method=method)]
+        for method in methods
+        if "1 head" in method
+    ]
+    return Table(["Variant", "UAS"], rows, coverage_note(run.trees(run.focus, "ensembles")))

@@ -1,0 +1,182 @@
+"""The published figures beside ours."""
+
+import csv
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import yaml
+
+from treelens.analyses.trees.queries import TreeQueries
+from treelens.plan.home import HOME
+from treelens.plan.settings import Settings, load_settings
+from treelens.plan.trials import Pair
+from treelens.report.estimate import Estimate
+from treelens.report.table import Cell, Table, listed
+
+CLOSE = 1.5
+_REDUCIBILITY_SETTINGS = (
+    *("layers", "filter", "sentences", "word_sentences", "longest_phrase", "longest_sentence"),
+)
+_PAPERS_SELECTION = 1000
+# Each paper's title, and the figure that it leads with.
+_PAPERS = {
+    "Ensembles": ("Head ensembles", "UAS, 4 heads"),
+    "Reducibility": ("Reducibility", "UAS, Algorithm R, reducible punctuation"),
+}
+_FURTHEST_LISTED = 3
+
+
+class Reproduction(NamedTuple):
+    """`changes` names what this run does otherwise than the default config."""
+
+    entry: dict[str, str]
+    ours: Estimate
+    changes: list[str]
+
+    @property
+    def paper(self) -> str:
+        return _paper(self.entry)
+
+    @property
+    def gap(self) -> float:
+        return round(round(self.ours.value, 1) - float(self.entry["published"]), 1)
+
+    @property
+    def verdict(self) -> str:
+        if self.changes:
+            return f"other {', '.join(self.changes)}: not comparable"
+        return "close" if abs(self.gap) <= CLOSE else "differs"
+
+
+class PaperFindings(TreeQueries):
+    def answer(self) -> Iterator[str]:
+        found = list(reproductions(self))
+        comparable = [figure for figure in found if not figure.changes]
+        if not comparable:
+            changes = ", ".join(dict.fromkeys(name for figure in found for name in figure.changes))
+            yield (
+                f"This run differs from the papers' set-up ({changes or 'languages or models'}), "
+                "so it does not say whether they reproduce."
+            )
+        for paper in _PAPERS:
+            if figures := [figure for figure in comparable if figure.paper == paper]:
+                yield _on_paper(figures, *_PAPERS[paper])
+
+
+def _on_paper(figures: list[Reproduction], title: str, headline: str) -> str:
+    far = sorted((f for f in figures if f.verdict == "differs"), key=lambda f: -abs(f.gap))
+    close = f"{len(figures) - len(far)} of {len(figures)}"
+    text = f"{title}: {close} published figures reproduce within {CLOSE} points."
+    if leading := [figure for figure in figures if figure.entry["figure"] == headline]:
+        text += f" The headline is {_versus(leading[0])}."
+    if far:
+        furthest = listed(list(map(_versus, far[:_FURTHEST_LISTED])))
+        text += f" The other {len(far)} do not. Furthest off: {furthest}."
+    return text
+
+
+def _versus(figure: Reproduction) -> str:
+    text = "{figure} in {language} ({item}), {ours:.1f} against {published}"
+    return text.format(ours=figure.ours.value, **figure.entry)
+
+
+def _published() -> list[dict[str, str]]:
+    with open(HOME / "resources/published.tsv", encoding="utf-8") as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
+def _paper(entry: dict[str, str]) -> str:
+    return "Reducibility" if "reducibility" in entry["match"] else "Ensembles"
+
+
+def _is_quotable(run: TreeQueries, language: str) -> bool:
+    """A figure of a system that treelens does not run belongs to its own test set."""
+    if language not in run.grid.languages:
+        return False
+    ours, usual = (settings["languages"][language] for settings in (run.settings, load_settings()))
+    return _data(ours["evaluation"]) == _data(usual["evaluation"])
+
+
+def quoted_figures(run: TreeQueries) -> list[float]:
+    quoted = (entry for entry in _published() if not entry["match"])
+    in_language = [entry for entry in quoted if entry["language"] == run.focus.language]
+    return [
+        float(entry["published"]) for entry in in_language if _is_quotable(run, entry["language"])
+    ]
+
+
+def reproductions(run: TreeQueries) -> Iterator[Reproduction]:
+    defaults = load_settings()
+    for entry in (entry for entry in _published() if entry["match"]):
+        match = {
+            k: yaml.safe_load(v) for k, v in (part.split("=") for part in entry["match"].split())
+        }
+        keys = [
+            key for key, model in run.settings["models"].items() if model["name"] == entry["model"]
+        ]
+        found = (_ours(run, Pair(entry["language"], key), match) for key in keys)
+        if ours := next(filter(None, found), None):
+            usual_key = next(
+                k for k, model in defaults["models"].items() if model["name"] == entry["model"]
+            )
+            setup = _setup(run.settings, Pair(entry["language"], ours["model"]), match)
+            usual = _setup(defaults, Pair(entry["language"], usual_key), match)
+            yield Reproduction(entry, ours, [name for name in setup if setup[name] != usual[name]])
+
+
+def comparison_published(run: TreeQueries) -> Table:
+    found = {tuple(figure.entry.values()): figure for figure in reproductions(run)}
+    rows: list[list[Cell]] = []
+    for entry in _published():
+        named: list[Cell] = [
+            f"{_paper(entry)}, {entry['item']}",
+            entry["figure"],
+            entry["language"],
+        ]
+        published = float(entry["published"])
+        if figure := found.get(tuple(entry.values())):
+            ours = figure.ours
+            judged: list[Cell] = [None if figure.changes else figure.gap, figure.verdict]
+            rows.append(
+                [*named, ours["model"], published, ours, *judged, ours["sentences"], ours["words"]]
+            )
+        elif not entry["match"] and _is_quotable(run, entry["language"]):
+            rows.append([*named, None, published, None, None, "quoted, not run", None, None])
+    papers = "; ".join(dict.fromkeys(entry["paper"] for entry in _published()))
+    note = f"Published figures: {papers}."
+    if left_out := len(_published()) - len(rows):
+        note += f" {left_out} more need languages, models or settings that this run leaves out."
+    columns = ["Source", "Figure", "Language", "Model", "Published", "Ours", "Difference"]
+    return Table([*columns, "Verdict", "Sentences", "Words"], rows, note)
+
+
+def _ours(run: TreeQueries, pair: Pair, match: dict[str, Any]) -> Estimate | None:
+    if match.get("method") == "best-chain":
+        return run.chain(pair, "best-chain")
+    if match.get("size") == _PAPERS_SELECTION:  # the paper's full selection, whatever ours is
+        match = match | {"size": run.grid.size}
+    return run.estimate(pair, **match)
+
+
+def _data(treebank: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in treebank.items() if key not in ("shards", "licence")}
+
+
+def _setup(settings: Settings, pair: Pair, match: dict[str, Any]) -> dict[str, object]:
+    """All that one of our figures depends on."""
+    language, model = settings["languages"][pair.language], settings["models"][pair.model]
+    setup = {"revision": model.get("revision"), "precision": model.get("precision", "float32")}
+    if match["experiment"] == "reducibility":
+        deletion = settings["reducibility"]
+        treebank = deletion["treebanks"].get(pair.language, language["evaluation"])
+        return setup | {
+            "data": _data(treebank),
+            "settings": [deletion[k] for k in _REDUCIBILITY_SETTINGS],
+        }
+    is_sampled = match.get("size", _PAPERS_SELECTION) < _PAPERS_SELECTION
+    return setup | {
+        "data": [_data(language[role]) for role in ("selection", "evaluation")],
+        "selection size": settings["selection_sentences"],
+        "scheme": language.get("scheme", "ud"),
+        "seeds": sorted(settings["grid"]["seeds"]) if is_sampled else None,
+    }

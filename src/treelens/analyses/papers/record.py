@@ -1,0 +1,168 @@
+"""The head-ensembles paper's tables and figures, and the comparison with both papers."""
+
+from pathlib import Path
+
+from treelens.analyses.trees.plan import PAPERS, focus_scores, scores, scores_of
+from treelens.plan.analysis import Analysis, Need, figures, tables
+from treelens.plan.home import HOME
+from treelens.plan.layout import Layout
+from treelens.plan.trials import EVALUATION, Pair, Setting
+
+_HERE = "treelens.analyses.papers"
+_PUBLISHED = str(HOME / "resources/published.tsv")
+_UD = Need(
+    lambda layout: layout.grid.scheme(layout.grid.focus.language) == "ud",
+    "UD's labels in the first language",
+)
+_MULTILINGUAL = Need(
+    lambda layout: len(layout.grid.multilingual) > 1, "two languages with the multilingual model"
+)
+
+
+def head_map(layout: Layout, pair: Pair) -> str:
+    """Each head's DepAcc on the selection data, as ensembles see it."""
+    return f"{layout.root}/heads/{pair.language}/{pair.model}.json"
+
+
+def _published(layout: Layout) -> list[str]:
+    reproduced = [a for a in layout.analyses if a.name in ("trees", "reducibility")]
+    return [*(path for analysis in reproduced for path in analysis.scores(layout)), _PUBLISHED]
+
+
+def _modifications(layout: Layout) -> list[str]:
+    return [str(HOME / "resources/modifications.conllu")]
+
+
+def _examples(layout: Layout, pairs: list[Pair] | None = None) -> list[str]:
+    """Each model's ensembles, their trees, and the attention of the sentences."""
+    pairs = pairs or layout.grid.across_languages
+    files = scores_of(layout, pairs)
+    for pair in pairs:
+        (trial,) = layout.grid.trials_of(pair, Setting("ensembles"))
+        files += [layout.parser(trial.selection), layout.trees(trial)]
+        files += layout.store(pair, EVALUATION)
+        files.append(layout.treebank(pair.language, EVALUATION, "modified.conllu"))
+    return files
+
+
+def _focus_examples(layout: Layout) -> list[str]:
+    return _examples(layout, [layout.grid.focus])
+
+
+def _diagnoses(layout: Layout) -> list[str]:
+    return [layout.scores(*pair, "diagnosis") for pair in layout.grid.pairs]
+
+
+# fmt: off
+_COMPARISON = tables(f"{_HERE}.published", _published,
+    ("comparison_published", "Published figures beside ours",
+     "Percentages, with 95% bootstrap intervals over sentences. LAS is counted as the paper "
+     "counts it, and the positional baseline on the evaluation treebank. A figure is close "
+     "if it is within 1.5 points of the published one."),
+)
+_ENSEMBLES = [
+    *tables(f"{_HERE}.ensemble_tables", _modifications,
+        ("ensembles_table1_modifications", "Table 1: the three UD modifications",
+         "The converter's output on three model-labelled sentences. Only changed arcs are "
+         "listed, as label(parent, dependent)."),
+    ),
+    *figures(f"{_HERE}.tree_figures", _modifications,
+        ("ensembles_table1_modifications_drawn", "Table 1, drawn",
+         "UD above each sentence, and the converter's output below. Changed arcs are orange "
+         "and dashed."),
+    ),
+    *tables(f"{_HERE}.depacc_tables", focus_scores,
+        ("ensembles_table2_depacc", "Table 2: dependency accuracy",
+         "DepAcc on modified UD for {focus}. A mean is over the labels and both directions."),
+        needs=[_UD]),
+    *tables(f"{_HERE}.ensemble_tables", lambda layout: [*focus_scores(layout), _PUBLISHED],
+        ("ensembles_table3_trees", "Table 3: trees",
+         "Trees for {focus}, with the gold root, scored on unmodified UD. Single heads are "
+         "chosen on the selection data. A small selection shows the mean of its seeds, "
+         "and its interval takes in their spread."),
+    ),
+    *tables(f"{_HERE}.ensemble_tables", scores,
+        ("ensembles_table4_languages", "Table 4: languages",
+         "Non-clausal DepAcc on modified UD, and trees with the gold root on unmodified UD. "
+         "The chain is the better of left and right."),
+    ),
+    *tables(f"{_HERE}.depacc_tables", focus_scores,
+        ("ensembles_table5_original_ud", "Table 5: original and modified UD",
+         "DepAcc for {focus}, selected and scored under each scheme. The baseline is on "
+         "original UD."),
+        needs=[_UD]),
+    *tables(f"{_HERE}.ensemble_tables", scores,
+        ("ensembles_paired_tests", "Paired tests against the baselines",
+         "Differences with 95% intervals, and two-sided p-values from 1,000 paired "
+         "resamples; 0.002 is the smallest possible. They are not corrected for multiple "
+         "tests."),
+    ),
+    *figures(f"{_HERE}.attention_figures", _focus_examples,
+        ("ensembles_figure1_heads", "Figure 1: two heads and their ensemble",
+         "Attention of {focus}. Rows attend to columns, and crosses mark gold arcs of "
+         "modified UD. Layers and heads count from 0."),
+        needs=[_UD]),
+    *figures(f"{_HERE}.curve_figures", focus_scores,
+        ("ensembles_figure2_selection_size", "Figure 2: selection size",
+         "Mean DepAcc for {focus}. Dots are seeded samples, and the line is their mean. "
+         "Each is over the labels that its sample holds, counted in the lower panels."),
+        needs=[_UD]),
+    *figures(f"{_HERE}.tree_figures", _examples,
+        ("ensembles_figure3_trees", "Figure 3: gold and extracted trees",
+         "Gold above, extracted below; wrong parents are orange and dashed. Each is the "
+         "short sentence whose UAS is nearest to its language's."),
+    ),
+    *figures(f"{_HERE}.grid_figures", _examples,
+        ("ensembles_figure4_shared_heads", "Figure 4: shared heads",
+         "How many heads two ensembles of the multilingual model have in common."),
+        needs=[_MULTILINGUAL]),
+    *figures(f"{_HERE}.attention_figures", _focus_examples,
+        ("ensembles_figure5_multipurpose", "Figure 5: multipurpose heads",
+         "The heads of {focus} that serve most of amod (A), aux (X) and det (D): d2p, or in a "
+         "causal model the direction that sees most arcs."),
+        needs=[_UD]),
+    *figures(f"{_HERE}.attention_figures", _examples,
+        ("ensembles_figure6_languages", "Figure 6: one head across languages",
+         "The head that most of these languages' amod ensembles share. Crosses mark "
+         "amod."),
+        needs=[_MULTILINGUAL]),
+    *figures(f"{_HERE}.curve_figures", focus_scores,
+        ("ensembles_figure7_ensemble_size", "Figure 7: ensemble size",
+         "DepAcc for {focus}, by the most heads that an ensemble may hold."),
+        needs=[_UD]),
+    *figures(f"{_HERE}.attention_figures", _focus_examples,
+        ("ensembles_figure8_ensembles", "Figure 8: four ensembles",
+         "Each row is one ensemble of {focus}: its mean, then its heads. Crosses mark gold "
+         "arcs."),
+        needs=[_UD]),
+    *figures(f"{_HERE}.grid_figures",
+        lambda layout: [*focus_scores(layout), head_map(layout, layout.grid.focus)],
+        ("ensembles_head_maps", "DepAcc of every head",
+         "Each head of {focus} alone, on the selection data, for each relation and "
+         "direction."),
+        needs=[_UD]),
+    *tables(f"{_HERE}.diagnosis_tables", lambda layout: [*scores(layout), *_diagnoses(layout)],
+        ("ensembles_diagnosis_languages", "Candidate causes of differences between runs",
+         "UAS with the gold root: selected on either half of the selection text; without "
+         "the sentences that hold an unknown piece; and without the label that wins most "
+         "arcs. Neighbour arcs join adjacent words."),
+    ),
+    *tables(f"{_HERE}.diagnosis_tables",
+        lambda layout: [*focus_scores(layout), _diagnoses(layout)[0]],
+        ("ensembles_diagnosis_one_head", "Variants of the one-head rows",
+         "UAS of {focus} with the gold root, under other readings of the method."),
+    ),
+]
+# fmt: on
+
+ANALYSIS = Analysis(
+    name="papers",
+    package=_HERE,
+    rules=Path(__file__).with_name("rules.smk"),
+    sections={"Published and ours": _COMPARISON, "Head ensembles": _ENSEMBLES},
+    scores=_diagnoses,
+    findings=f"{_HERE}.published:PaperFindings",
+    files=lambda layout: [_PUBLISHED],
+    needs=[PAPERS._replace(words="`papers: true`")],
+    brings=["trees"],
+)

@@ -1,0 +1,1 @@
+"""What do the hidden states hold?"""

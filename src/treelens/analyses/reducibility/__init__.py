@@ -1,0 +1,1 @@
+"""What do deletions show of the tree?"""

@@ -1,0 +1,75 @@
+"""The tables of the reducibility paper."""
+
+from collections.abc import Iterator
+
+from treelens.analyses.reducibility.plan import PARSERS, pairs
+from treelens.plan.trials import Pair
+from treelens.report.estimate import Estimate, compare
+from treelens.report.run_data import RunData
+from treelens.report.table import Cell, Table
+
+_FINDINGS = {
+    "leaves": ("Leaf, if under 1.2 times the mean", "leaves_baseline", "all are leaves"),
+    "root": ("Root is least reducible", "root_baseline", "a random word"),
+    "root_without_punct": ("The same, ignoring punctuation", "root_baseline", "a random word"),
+    "direction": ("Parent is less reducible", "direction_baseline", "parent is to the right"),
+}
+_COVERAGE = ["Language", "Model", "Sentences", "Words"]
+
+
+def _subsets(run: RunData) -> Iterator[tuple[Pair, str]]:
+    for pair in pairs(run.layout):
+        sizes = {r["subset"]: r["sentences"] for r in run.find(pair, experiment="reducibility")}
+        yield pair, "first"
+        if sizes["all"] > sizes["first"]:
+            yield pair, "all"
+
+
+def _covered(estimate: Estimate) -> list[Cell]:
+    return [estimate[key.lower()] for key in _COVERAGE]
+
+
+def reducibility_table1_parsing(run: RunData) -> Table:
+    rows: list[list[Cell]] = []
+    exponent = {"exponent": run.settings["reducibility"]["exponent"]}
+    for pair, subset in _subsets(run):
+        baseline = run.estimate(pair, subset=subset, method="right-chain")
+        for side in ("left", "right"):
+            if uas := run.estimate(pair, subset=subset, method=f"{side}-chain"):
+                rows.append(
+                    [f"{side.title()} chain", *_covered(uas), uas, *[None] * 3, uas["windowed"]]
+                )
+        for parser in sorted(PARSERS, key=lambda entry: entry.name):
+            match = exponent if parser.algorithm == "d" else {}
+            uas = run.estimate(pair, subset=subset, method=parser.name, **match)
+            if uas and baseline:
+                *_, gain, p_value = compare(uas, baseline)
+                counts = [uas["fallbacks"], uas["windowed"]]
+                rows.append([parser.title, *_covered(uas), uas, gain, p_value, *counts])
+    columns = ["Parser", *_COVERAGE, "UAS", "Over right chain", "p", "Fallbacks", "Read in parts"]
+    return Table(columns, rows)
+
+
+def reducibility_section3_findings(run: RunData) -> Table:
+    rows: list[list[Cell]] = []
+    for pair, subset in _subsets(run):
+        for metric, (name, baseline_metric, guess) in _FINDINGS.items():
+            ours, baseline = (
+                run.estimate(pair, subset=subset, metric=name) for name in (metric, baseline_metric)
+            )
+            if ours and baseline:
+                rows.append([name, *_covered(ours), ours, guess, *compare(ours, baseline)[1:]])
+    columns = ["Finding", *_COVERAGE, "Accuracy", "Baseline's guess", "Baseline", "Difference", "p"]
+    return Table(columns, rows)
+
+
+def reducibility_exponent_sweep(run: RunData) -> Table:
+    rows: list[list[Cell]] = []
+    for pair in pairs(run.layout):
+        for row in run.find(pair, experiment="reducibility", method="d"):
+            match = {"exponent": row["exponent"]}
+            plain, punct = (run.estimate(pair, method=name, **match) for name in ("d", "d-punct"))
+            rows.append(
+                [f"{row['exponent']:g}", *pair, row["sentences"], row["words"], plain, punct]
+            )
+    return Table(["Exponent", *_COVERAGE, "UAS", "UAS, reducible punctuation"], rows)

@@ -1,0 +1,1 @@
+"""Can trees be read from the model?"""

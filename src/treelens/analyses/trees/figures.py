@@ -1,0 +1,79 @@
+"""Learning curves, and transfer between languages."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from treelens.analyses.trees.plan import MULTILINGUAL
+from treelens.analyses.trees.queries import TreeQueries
+from treelens.plan.trials import usual_root
+from treelens.report.style import BLUE, ORANGE, new_figure, numbered_map
+from treelens.scores.rows import Row
+
+
+def draw_curve(
+    axes: Axes, rows: Iterable[Row], label: str, colour: str, marker: str = "o"
+) -> list[int]:
+    by_size = defaultdict(list)
+    for row in rows:
+        by_size[row["selected"]].append(row["value"])
+    sizes = sorted(by_size)
+    for size in sizes:
+        axes.plot([size] * len(by_size[size]), by_size[size], ".", color=colour, alpha=0.45)
+    axes.plot(sizes, [np.mean(by_size[s]) for s in sizes], marker=marker, color=colour, label=label)
+    return sizes
+
+
+def size_axis(axes: Axes, sizes: list[int]) -> None:
+    axes.set_xscale("log")
+    axes.set_xticks(sizes, list(map(str, sizes)))
+    axes.minorticks_off()
+    axes.set_xlabel("selection sentences (log scale)")
+
+
+def beyond_learning_curve(run: TreeQueries) -> Figure:
+    figure = new_figure(9, 3.8)
+    curves: dict[str, tuple[str, str, str, dict[str, Any]]] = {
+        "weighted": ("weighted heads, no gold root", BLUE, "o", {"root": "free"}),
+        "ensembles": (
+            "ensembles, gold root",
+            ORANGE,
+            "s",
+            {"decoder": "mst", "heads": run.grid.heads},
+        ),
+    }
+    for axes, metric in zip(figure.subplots(1, 2), ("uas", "las"), strict=True):
+        for method in run.grid.curve_methods:
+            label, colour, marker, match = curves[method]
+            rows = run.find(run.focus, experiment="trees", method=method, metric=metric, **match)
+            size_axis(axes, draw_curve(axes, rows, label, colour, marker))
+            root = usual_root(method)
+            if metric == "uas" and (chain := run.chain(run.focus, "best-chain", root)):
+                name = "chain, gold root" if root == "gold" else "chain, no gold root"
+                dashes = "--" if root == "gold" else ":"
+                axes.axhline(chain.value, color=colour, linestyle=dashes, linewidth=1, label=name)
+        axes.set(ylabel=f"{metric.upper()} (%)", ylim=(0, 100))
+    figure.legend(*figure.axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    return figure
+
+
+def beyond_transfer(run: TreeQueries) -> Figure:
+    sources = [pair.language for pair in run.grid.transfer_sources]
+    targets = run.grid.multilingual
+    figure = new_figure(2.6 + 0.95 * len(targets), 1.6 + 0.4 * len(sources))
+    grid = figure.subplots(1, 2)
+    for axes, metric in zip(grid, ("uas", "las"), strict=True):
+        values = [
+            [run.find(pair, source=source, metric=metric)[0]["value"] for pair in targets]
+            for source in (*sources, MULTILINGUAL)
+        ]
+        names = [pair.language for pair in targets]
+        image = numbered_map(axes, np.array(values), [*sources, "all"], names, 100)
+        axes.axhline(len(sources) - 0.5, color="white", linewidth=3)
+        axes.set(title=metric.upper(), xlabel="scored in", ylabel="selected in")
+    figure.colorbar(image, ax=grid, shrink=0.8, label="score (%)")
+    return figure

@@ -1,0 +1,84 @@
+"""What the analysis of trees says in words."""
+
+from collections.abc import Iterable, Iterator
+
+from treelens.analyses.trees.answer import on_language
+from treelens.analyses.trees.queries import TreeQueries
+from treelens.analyses.trees.summary import summary_blocks
+from treelens.report.findings import Statement
+from treelens.report.provenance import treebanks_used
+from treelens.stats.bootstrap import RESAMPLES
+
+_METHODS = {
+    "ensembles": "ensembles of up to {heads} heads for each relation and direction (Limisiewicz et "
+    "al., 2020), given the gold root",
+    "rooted": "the same ensembles with heads for the root",
+    "tree": "heads selected for the score of their trees",
+    "weighted": "a supervised linear probe over the log attention of all heads",
+    "structural": "a structural probe on hidden states (Hewitt and Manning, 2019), labelled as by "
+    "Müller-Eberstein et al. (2022)",
+    "bilinear": "a bilinear probe on hidden states",
+    "combined": "the product of the bilinear probe and the probe over attention",
+}
+_CONTROLS = {
+    "random": "a randomly initialised copy of each model",
+    "position": "heads that know only position",
+}
+_CITES = {"ensembles": ["limisiewicz2020"], "structural": ["hewitt2019", "mullereberstein2022"]}
+_SCHEMES = {
+    "ud": ("UD; Nivre et al., 2020", "nivre2020"),
+    "sud": ("SUD; Gerdes et al., 2018", "gerdes2018"),
+}
+
+
+def on_methods(opening: str, names: Iterable[str], heads: int) -> Statement:
+    texts = [_METHODS.get(name, f"the method {name}").format(heads=heads) for name in names]
+    cites = [key for name in names for key in _CITES.get(name, ())]
+    return Statement(f"{opening} {'; '.join(texts)}.", cites)
+
+
+class TreeFindings(TreeQueries):
+    def answer(self) -> list[str]:
+        languages = [self.focus.language] if self.grid.is_papers else self.grid.languages
+        return [on_language(self, language) for language in languages]
+
+    def summary(self) -> list[str]:
+        return summary_blocks(self)
+
+    def methods(self) -> Iterator[Statement]:
+        grid = self.grid
+        yield Statement(
+            "Attention was summed over the pieces of the word attended to and averaged over those "
+            "of the attending word, without special tokens."
+        )
+        yield from map(self._on_data, grid.languages)
+        yield on_methods("Trees were built from", grid.methods, grid.heads)
+        if "ud" in map(grid.scheme, grid.languages):
+            yield Statement(
+                "On UD, ensembles were selected and their dependency accuracy was measured with "
+                "copulas, expletives and coordination modified; all trees were scored unmodified."
+            )
+        if any(map(self.is_causal, grid.pairs)):
+            yield Statement(
+                "In causal models, heads and baselines were scored only on arcs whose attending "
+                "word is the later one."
+            )
+        if controls := [_CONTROLS[name] for name in self.settings["controls"]]:
+            yield Statement(f"As controls we ran the same methods on {' and on '.join(controls)}.")
+        yield Statement(
+            "Scores include punctuation. Intervals are 95% bootstrap intervals from "
+            f"{RESAMPLES:,} resamples of the test sentences, paired for differences."
+        )
+
+    def _on_data(self, language: str) -> Statement:
+        parts = {}
+        for used in treebanks_used(self.layout):
+            role, count = used["role"], used["sentences"]
+            if used["language"] == language and role in self.layout.roles(language):
+                count = min(count, self.grid.size) if role == "selection" else count
+                files = " and ".join(file["file"] for file in used["files"])
+                parts[role] = f"{count:,} sentences of {files}"
+        scheme, cite = _SCHEMES[self.grid.scheme(language)]
+        selection, tests = parts.pop("selection"), " and on ".join(parts.values())
+        text = f"For {language} ({scheme}) we selected on {selection} and tested on {tests}."
+        return Statement(text, [cite])

@@ -1,0 +1,122 @@
+"""The paths of parsers' scores and presets, and what each is made from."""
+
+from typing import Any
+
+from treelens.analyses.trees import studies
+from treelens.plan.analysis import Need
+from treelens.plan.layout import Layout
+from treelens.plan.trials import Pair, Selection, method_of
+
+MULTILINGUAL = "multilingual"
+
+PAPERS = Need(lambda layout: layout.grid.is_papers)
+STUDY = Need(
+    lambda layout: (
+        not layout.grid.is_papers
+        or any(len(layout.grid.tests(code)) > 1 for code in layout.grid.languages)
+    )
+)
+RIVALS = Need(lambda layout: len(layout.grid.pairs) > len(layout.grid.languages))
+CURVES = Need(lambda layout: layout.grid.is_papers or layout.settings["curves"]["selection_sizes"])
+WEIGHTED = Need(lambda layout: "weighted" in layout.grid.methods, "the method `weighted`")
+TRANSFER = Need(
+    lambda layout: layout.grid.transfer_sources, "`weighted`, and two languages that share a model"
+)
+
+
+def scores(layout: Layout) -> list[str]:
+    grid = layout.grid
+    tested = [(pair, test) for pair in grid.scored_pairs for test in grid.tests(pair.language)]
+    return [
+        layout.scores(*pair, kind, test) for kind in ("trees", "depacc") for pair, test in tested
+    ]
+
+
+def scores_of(layout: Layout, pairs: list[Pair]) -> list[str]:
+    return [layout.scores(*pair, kind) for pair in pairs for kind in ("trees", "depacc")]
+
+
+def focus_scores(layout: Layout) -> list[str]:
+    return scores_of(layout, [layout.grid.focus])
+
+
+def transfer_scores(layout: Layout) -> list[str]:
+    targets = layout.grid.multilingual if layout.grid.transfer_sources else []
+    return [layout.scores(*pair, "transfer") for pair in targets]
+
+
+def weighted_parser(layout: Layout) -> list[str]:
+    focus = layout.grid.focus
+    treebank, store = layout.corpus(focus, "selection")
+    parser = layout.parser(layout.grid.headline(focus, "weighted"))
+    return [*focus_scores(layout), parser, treebank, *store]
+
+
+def selection_of(wildcards: Any) -> Selection:
+    numbers = (int(wildcards[key]) for key in ("size", "heads", "seed"))
+    return Selection(wildcards.language, wildcards.model, wildcards.method, *numbers)
+
+
+def starting_parser(layout: Layout, selection: Selection) -> list[str]:
+    """A language's `from` is for the weighted heads of its first model."""
+    language = layout.settings["languages"][selection.language]
+    given = language.get("from")
+    if not given or (selection.model, selection.method) != (language["models"][0], "weighted"):
+        return []
+    if given.startswith(f"{layout.root}/"):  # a rule may still make it
+        return [given]
+    from treelens.parsing.storage import locate_parser  # slow to import
+
+    return [str(locate_parser(given))]
+
+
+def multilingual_parser(layout: Layout) -> str:
+    return f"{layout.root}/parsers/{MULTILINGUAL}.json"
+
+
+def transfer_parsers(layout: Layout) -> dict[str, str]:
+    """By the language that each was selected in."""
+    grid = layout.grid
+    parsers = {
+        p.language: layout.parser(grid.headline(p, "weighted")) for p in grid.transfer_sources
+    }
+    return parsers | {MULTILINGUAL: multilingual_parser(layout)}
+
+
+def trees_column(layout: Layout, language: str, method: str) -> str:
+    """The `scheme` column of its DepAcc."""
+    scheme = layout.grid.scheme(language)
+    return method_of(method).trees if scheme == "ud" else scheme
+
+
+def measured(layout: Layout, pair: Pair, test: str) -> list[dict[str, Any]]:
+    """The columns of each selection whose DepAcc is measured."""
+    return [
+        selection._asdict() | {"scheme": trees_column(layout, pair.language, selection.method)}
+        for selection in studies.measured_ensembles(layout.grid, pair, test)
+    ]
+
+
+def preset(layout: Layout, name: str) -> str:
+    return f"{layout.root}/presets/{name}.json"
+
+
+def presets(layout: Layout) -> list[str]:
+    names = layout.grid.languages if "weighted" in layout.grid.methods else []
+    multilingual = [MULTILINGUAL] if layout.grid.transfer_sources else []
+    return [preset(layout, name) for name in (*names, *multilingual)]
+
+
+def preset_inputs(layout: Layout, name: str) -> dict[str, Any]:
+    grid = layout.grid
+    if name == MULTILINGUAL:
+        pairs, experiment, parser = grid.transfer_sources, "transfer", multilingual_parser(layout)
+    else:
+        pairs, experiment = [grid.first_pair(name)], "trees"
+        parser = layout.parser(grid.headline(pairs[0], "weighted"))
+    return {
+        "parser": parser,
+        "selections": [layout.treebank(pair.language, "selection", "json") for pair in pairs],
+        "evaluations": [layout.treebank(pair.language, "evaluation", "json") for pair in pairs],
+        "scores": [layout.scores(*pair, experiment) for pair in pairs],
+    }

@@ -1,0 +1,73 @@
+"""Finding the scores of trees and of DepAcc among a run's rows."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from treelens.plan.trials import Pair, usual_root
+from treelens.report.estimate import Estimate
+from treelens.report.findings import Caveat, Findings, place_of
+from treelens.scores.rows import Row
+
+_FEW_SENTENCES = 100
+_CAUSAL = (
+    "the model is causal, so an arc can be read only from its later word; its DepAcc, baseline and "
+    "position control cover only what it can see, which is an easier choice than an encoder's"
+)
+
+
+class TreeQueries(Findings):
+    """Further keywords narrow a query, or replace its defaults."""
+
+    def trees(self, pair: Pair, method: str, metric: str = "uas", **other: Any) -> Estimate | None:
+        """A method's score, by default at the headline setting and as it is usually decoded."""
+        selection = self.grid.headline(pair, method)
+        match = {"experiment": "trees", "size": selection.size, "heads": selection.heads}
+        match["root"] = usual_root(method)
+        if method == "ensembles":
+            match["decoder"] = "mst"
+        return self.estimate(pair, method=method, metric=metric, **match | other)
+
+    def chain(self, pair: Pair, method: str, root: str = "gold", **other: Any) -> Estimate | None:
+        """`best-chain` is the better of left and right."""
+        names = [method.replace("best", side) for side in ("left", "right")]
+        match = {"experiment": "trees", "root": root} | other
+        found = (self.estimate(pair, method=name, **match) for name in names)
+        return max(filter(None, found), key=lambda estimate: estimate.value, default=None)
+
+    def depacc(self, pair: Pair, relation: str | None = None, **other: Any) -> Estimate | None:
+        """Of ensembles: for a relation or a group of them, by default the scheme's main group.
+
+        Without a `direction`, it is that of both together.
+        """
+        match = {"method": "ensembles", "size": self.grid.size, "heads": self.grid.heads}
+        return self._depacc(pair, relation, match | other)
+
+    def positional(self, pair: Pair, relation: str | None = None, **other: Any) -> Estimate | None:
+        match = {"method": "positional", "counted_on": self.settings["positional_baseline"]}
+        return self._depacc(pair, relation, match | other)
+
+    def _depacc(self, pair: Pair, relation: str | None, match: dict[str, Any]) -> Estimate | None:
+        scheme = self.scheme(pair)
+        usual = {"experiment": "depacc", "scheme": "modified" if scheme.modifiable else scheme.name}
+        match = usual | {"relation": relation or scheme.main_group} | match
+        rows = self.find(pair, **match)
+        if len({row["direction"] for row in rows}) < 2:
+            return self.estimate(pair, **match)
+        value = np.average([row["value"] for row in rows], weights=[row["items"] for row in rows])
+        return Estimate(float(value), rows, None)
+
+    def caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:
+        yield from super().caveats(rows)
+        for row in rows:
+            if row["causal"]:
+                yield Caveat(row["model"], _CAUSAL)
+            # A row on part of the test set states its own count.
+            if (
+                row["sentences"] < _FEW_SENTENCES
+                and "unknown_percent" in row
+                and "subset" not in row
+            ):
+                text = f"with only {row['sentences']} test sentences, scores are rough"
+                yield Caveat(place_of(row), text)

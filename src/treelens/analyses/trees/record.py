@@ -1,0 +1,68 @@
+"""What the analysis of trees runs and reports."""
+
+from pathlib import Path
+
+from treelens.analyses.trees import plan
+from treelens.plan.analysis import Analysis, figures, tables
+
+_HERE = "treelens.analyses.trees"
+
+# fmt: off
+_STUDY = [
+    *tables(f"{_HERE}.study_tables", plan.scores,
+        ("study_trees", "Trees",
+         "UAS counts words with the right parent, and LAS those with the right label too; "
+         "punctuation is scored. The chain and the controls have the gold root exactly where "
+         "the method has it. The controls run the same method on an untrained copy of the "
+         "model, and on heads that know only position, masked as the model is."),
+        ("study_depacc", "Dependency accuracy",
+         "How often an ensemble's strongest attention falls on the other end of an arc: the "
+         "mean over the relations, with both directions together. The baseline guesses each "
+         "relation's commonest offset. Compare models by their gain over their own baseline."),
+        needs=[plan.STUDY]),
+    *tables(f"{_HERE}.study_tables", plan.scores,
+        ("study_differences", "Differences between models",
+         "A less B on the same sentences, with a paired 95% interval and a two-sided p, not "
+         "corrected for multiple tests; 0.002 is the smallest possible. An interval that holds "
+         "0 is a tie."),
+        needs=[plan.STUDY, plan.RIVALS]),
+]
+_BEYOND = [
+    *tables(f"{_HERE}.beyond_tables", plan.scores,
+        ("beyond_methods", "Methods and controls",
+         "Trees for {focus}. The controls run the same method on a randomly initialised "
+         "copy of the model, and on heads that know only position. Weighted heads are a "
+         "supervised probe. A small selection shows the mean of its seeds."),
+        ("beyond_languages", "Methods in each language",
+         "UAS, and for weighted heads LAS and the controls. Only ensembles and the chain "
+         "before them get the gold root."),
+        needs=[plan.PAPERS]),
+    *figures(f"{_HERE}.figures", plan.focus_scores,
+        ("beyond_learning_curve", "Learning curve",
+         "Scores for {focus}. Dots are seeded samples, and the line is their mean."),
+        needs=[plan.CURVES]),
+    *tables(f"{_HERE}.beyond_tables", plan.weighted_parser,
+        ("beyond_carrying_heads", "The heads that carry each relation",
+         "The weighted heads of {focus} that favour a label most over the others on its gold "
+         "arcs in the selection data: layer-head, direction, and the mean gain in log-odds. "
+         "A head counts only on the arcs that it can see."),
+        needs=[plan.PAPERS, plan.WEIGHTED]),
+    *figures(f"{_HERE}.figures", plan.transfer_scores,
+        ("beyond_transfer", "Transfer between languages",
+         "Weighted heads of the multilingual model, with no gold root, selected in the "
+         "row's language and scored in the column's."),
+        needs=[plan.PAPERS, plan.TRANSFER]),
+]
+# fmt: on
+
+ANALYSIS = Analysis(
+    name="trees",
+    package=_HERE,
+    rules=Path(__file__).with_name("rules.smk"),
+    sections={"Models and controls": _STUDY, "Better trees": _BEYOND},
+    scores=lambda layout: [*plan.scores(layout), *plan.transfer_scores(layout)],
+    findings=f"{_HERE}.findings:TreeFindings",
+    files=plan.presets,
+    by_default=lambda layout: True,
+    brings=["heads", "papers"],
+)

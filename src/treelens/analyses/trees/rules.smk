@@ -1,0 +1,181 @@
+# In: treebanks and their stores. Out: parsers, their trees, rows of scores, and presets.
+
+from treelens.analyses.trees import plan as trees_plan, studies
+
+TREES = "treelens.analyses.trees"
+signal_of = lambda w: method_of(w.method).signal
+trials_of = lambda w: studies.trials(grid, pair_of(w), test_of_suffix(w.test))
+ensembles_of = lambda w: studies.measured_ensembles(grid, pair_of(w), test_of_suffix(w.test))
+
+
+rule fit_parser:
+    input:
+        corpora("selection", signal=signal_of),
+        start=lambda w: trees_plan.starting_parser(layout, trees_plan.selection_of(w)),
+    output:
+        layout.parser(),
+    log:
+        log_file(f"fit_parser/{SELECTION}"),
+    benchmark:
+        benchmark_file(f"fit_parser/{SELECTION}")
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    resources:
+        mem_mb=scaled(800, 5),
+        runtime=scaled(10, 0.02),
+    params:
+        step=step(f"{TREES}.selection_steps:fit_parser"),
+        code=lambda w: registered_hash(method_of(w.method)),
+        selection=lambda w: trees_plan.selection_of(w)._asdict(),
+        headline_size=grid.size,
+        scheme=scheme_of,
+    script:
+        RUN_STEP
+
+
+rule select_multilingual:
+    input:
+        [layout.corpus(pair, "selection") for pair in grid.transfer_sources],
+    output:
+        trees_plan.multilingual_parser(layout),
+    log:
+        log_file("select_multilingual"),
+    benchmark:
+        benchmark_file("select_multilingual")
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    resources:
+        mem_mb=scaled(1000, 3),
+        runtime=scaled(10, 0.02),
+    params:
+        step=step(f"{TREES}.selection_steps:select_multilingual"),
+        corpora=[layout.corpus(pair, "selection") for pair in grid.transfer_sources],
+        size=grid.size,
+    script:
+        RUN_STEP
+
+
+rule decode_trees:
+    input:
+        corpora("test", signal=signal_of),
+        parser=layout.parser(),
+    output:
+        layout.trees(),
+    log:
+        log_file(f"decode_trees/{SELECTION}/{{decoder}}-{{root}}{{test}}"),
+    benchmark:
+        benchmark_file(f"decode_trees/{SELECTION}/{{decoder}}-{{root}}{{test}}")
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    resources:
+        **READS_A_STORE,
+    params:
+        step=step(f"{TREES}.selection_steps:decode_trees"),
+        code=lambda w: registered_hash(method_of(w.method)),
+    script:
+        RUN_STEP
+
+
+rule evaluate_trees:
+    input:
+        corpora("test"),
+        parsers=lambda w: [layout.parser(trial.selection) for trial in trials_of(w)],
+        trees=lambda w: list(map(layout.trees, trials_of(w))),
+    output:
+        layout.scores("{language}", "{model}", "trees{test}"),
+    log:
+        log_file("evaluate_trees/{language}/{model}{test}"),
+    benchmark:
+        benchmark_file("evaluate_trees/{language}/{model}{test}")
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    resources:
+        **READS_A_STORE,
+    params:
+        step=step(f"{TREES}.scoring_steps:evaluate_trees"),
+        trials=lambda w: [trial.columns for trial in trials_of(w)],
+        test=lambda w: test_of_suffix(w.test),
+        scheme=scheme_of,
+    script:
+        RUN_STEP
+
+
+rule measure_depacc:
+    input:
+        corpora("test"),
+        selection=layout.treebank("{language}", "selection"),
+        parsers=lambda w: list(map(layout.parser, ensembles_of(w))),
+    output:
+        layout.scores("{language}", "{model}", "depacc{test}"),
+    log:
+        log_file("measure_depacc/{language}/{model}{test}"),
+    benchmark:
+        benchmark_file("measure_depacc/{language}/{model}{test}")
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    resources:
+        mem_mb=scaled(1500, 1.5),
+        runtime=scaled(5, 0.02),
+    params:
+        step=step(f"{TREES}.scoring_steps:measure_depacc"),
+        selections=lambda w: trees_plan.measured(layout, pair_of(w), test_of_suffix(w.test)),
+        test=lambda w: test_of_suffix(w.test),
+        size=grid.size,
+        scheme=scheme_of,
+    script:
+        RUN_STEP
+
+
+rule evaluate_transfer:
+    input:
+        corpora("test"),
+        parsers=list(trees_plan.transfer_parsers(layout).values()),
+    output:
+        layout.scores("{language}", "{model}", "transfer"),
+    log:
+        log_file("evaluate_transfer/{language}/{model}"),
+    benchmark:
+        benchmark_file("evaluate_transfer/{language}/{model}")
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    resources:
+        **READS_A_STORE,
+    params:
+        step=step(f"{TREES}.scoring_steps:evaluate_transfer"),
+        sources=list(trees_plan.transfer_parsers(layout)),
+    script:
+        RUN_STEP
+
+
+rule build_preset:
+    input:
+        unpack(lambda w: trees_plan.preset_inputs(layout, w.name)),
+        texts=lambda w: ancient(
+            layout.source_paths(w.name, "selection") if w.name in grid.languages else []
+        ),
+    output:
+        trees_plan.preset(layout, "{name}"),
+    log:
+        log_file("build_preset/{name}"),
+    benchmark:
+        benchmark_file("build_preset/{name}")
+    localrule: True
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    params:
+        step=step(f"{TREES}.presets:build_preset"),
+        size=grid.size,
+    script:
+        RUN_STEP
+
+
+rule presets:
+    input:
+        trees_plan.presets(layout),

@@ -1,1 +1,0 @@
-"""The workflow's jobs, which read files, call the library and write files."""

@@ -1,0 +1,130 @@
+"""Running a network for its attention, its states or its predictions. No input is ever padded."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from contextvars import ContextVar
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from treelens.errors import TreelensError
+from treelens.models.fast_layers import is_plain_bert, speed_up
+from treelens.models.linear import MakeLinear
+from treelens.models.shape import is_unmodified
+
+# Their forward pass changes nothing in the network. Others may, as ESM does in its rotary cache.
+STATELESS_FAMILIES = ("gemma2", "gpt2", "gpt_neox", "llama", "mistral", "olmo2", "qwen2", "qwen3")
+
+Outputs = tuple[Any, ...]
+Reader = Callable[[nn.Module, Outputs], Outputs]
+# The hooks serve every thread, so each pass leaves its reader here.
+_reader: ContextVar[Reader | None] = ContextVar("reader", default=None)
+
+
+class _Enough(Exception):
+    """Stops a forward pass once the layers that are read have run."""
+
+
+def _pass_to_reader(module: nn.Module, _: Any, output: Outputs) -> Outputs | None:
+    reader = _reader.get()
+    return reader(module, output) if reader else None
+
+
+class Engine:
+    """Any architecture, through its own forward pass. It leaves hooks on the network.
+
+    network: the part that reads text
+    predictor: the network with its language-model head, if it was loaded with one
+    make_linear: for a network that treelens may change, what to make its linear layers from
+    concurrent: whether two threads may run it at once
+    """
+
+    def __init__(
+        self,
+        network: Any,
+        sources: dict[nn.Module, int],
+        predictor: Any = None,
+        make_linear: MakeLinear | None = None,
+    ) -> None:
+        self.network, self.predictor, self._sources = network, predictor, sources
+        on_cpu = all(weight.device.type == "cpu" for weight in network.parameters())
+        self._make_linear = make_linear if on_cpu else None
+        is_stateless = network.config.model_type in STATELESS_FAMILIES and is_unmodified(network)
+        self.concurrent = bool(self._make_linear) and (is_stateless or is_plain_bert(network))
+        for module in sources:
+            module.register_forward_hook(_pass_to_reader, prepend=True)
+
+    @torch.no_grad()
+    def warm_up(self) -> None:
+        """Call it before the first batch. A call that the cache answers never pays for it."""
+        if self._make_linear:
+            speed_up(self.predictor or self.network, self._make_linear)
+            self._make_linear = None
+
+    def read(
+        self,
+        ids: Tensor,
+        layers: int,
+        on_attention: Callable[[Tensor], None],
+        on_state: Callable[[Tensor], None] | None = None,
+    ) -> None:
+        """One pass, which hands over each result as it is made, and keeps none.
+
+        on_attention gets (batch, heads, pieces, pieces), for the first `layers` that have it.
+        on_state gets (batch, pieces, width), for the embeddings and then for every block.
+        """
+        seen = 0
+
+        def hand_over(module: nn.Module, output: Outputs) -> Outputs:
+            nonlocal seen
+            place = self._sources[module]
+            seen += 1
+            if seen <= layers:
+                on_attention(output[place])
+            if seen == layers and not on_state:
+                raise _Enough
+            # The network would keep each layer's attention until the end of its pass.
+            return (*output[:place], output[place].new_empty(0), *output[place + 1 :])
+
+        token = _reader.set(hand_over)
+        try:
+            with suppress(_Enough):
+                wanted = {"output_attentions": True, "output_hidden_states": bool(on_state)}
+                output = _run(self.network, ids, **wanted)
+                if not self._sources:
+                    for attention in [a for a in output.attentions if a is not None][:layers]:
+                        on_attention(attention)
+                if on_state:
+                    for state in _states_of(output):
+                        on_state(state)
+        finally:
+            _reader.reset(token)
+
+    def states(self, ids: Tensor, layers: Sequence[int]) -> Tensor:
+        """The mean of these layers' outputs: (batch, pieces, width)."""
+        every = _states_of(_run(self.network, ids, output_hidden_states=True))
+        states = [every[1 + layer].to(ids.device).float() for layer in layers]
+        if len({state.shape for state in states}) > 1:
+            raise TreelensError(
+                f"layers {', '.join(map(str, layers))} of this model differ in width, so they have "
+                "no mean: choose others"
+            )
+        return torch.stack(states).mean(0)
+
+    def logits(self, ids: Tensor) -> Tensor:
+        """(batch, pieces, vocabulary)."""
+        return _run(self.predictor, ids).logits
+
+
+def _run(network: Any, ids: Tensor, **wanted: bool) -> Any:
+    return network(input_ids=ids, attention_mask=torch.ones_like(ids), **wanted)
+
+
+def _states_of(output: Any) -> Sequence[Tensor]:
+    if any(state.ndim != 3 for state in output.hidden_states):
+        raise TreelensError(
+            "this model keeps several streams of states in each layer, so a word has no single "
+            "state. Its attention can be read, but not its states or its reducibility."
+        )
+    return output.hidden_states

@@ -1,0 +1,55 @@
+"""Faster layers for a network on a CPU, put in the place of its own."""
+
+from functools import partial
+from typing import Any
+
+from torch import Tensor, nn
+from transformers.pytorch_utils import Conv1D
+
+from treelens.models.linear import MakeLinear, fastest_linear
+from treelens.models.shape import is_unmodified
+
+_BERT_CLASSES = ("BertModel", "RobertaModel", "XLMRobertaModel", "CamembertModel")
+# A packed copy doubles the weights' memory, which only a small model can afford.
+_MOST_WEIGHTS_TO_COPY = 2e8
+
+
+def is_plain_bert(network: Any) -> bool:
+    is_bert = type(network).__name__ in _BERT_CLASSES and not network.config.is_decoder
+    return is_bert and network.config.hidden_act == "gelu" and is_unmodified(network)
+
+
+def speed_up(whole: Any, make_linear: MakeLinear) -> None:
+    """Only `forward` methods are replaced, so every module can still be hooked."""
+    is_large = whole.num_parameters(exclude_embeddings=True) > _MOST_WEIGHTS_TO_COPY
+    if is_plain_bert(whole.base_model):
+        for layer in whole.base_model.encoder.layer:
+            _fuse(layer, make_linear)
+    if is_large and make_linear is fastest_linear:
+        return
+    for module in whole.modules():
+        # The exact types: an adapter's layer is also called Linear, and shows the base's weight.
+        if type(module) in (nn.Linear, Conv1D) and module.weight is not None:
+            weight = module.weight.T if type(module) is Conv1D else module.weight
+            module.forward = make_linear(weight, module.bias).forward
+
+
+def _fuse(layer: Any, make_linear: MakeLinear) -> None:
+    """Nothing else reads BERT's weights, so the originals are let go."""
+
+    def take(module: Any) -> Any:
+        linear = make_linear(module.weight, module.bias)
+        module.weight = None
+        return linear
+
+    attention = layer.attention.self
+    for module in (attention.query, attention.key, attention.value):
+        module.forward = take(module).forward
+    layer.intermediate.forward = take(layer.intermediate.dense).gelu
+    for output in (layer.attention.output, layer.output):
+        output.dense.forward = take(output.dense).add
+        output.forward = partial(_add_and_normalise, output)
+
+
+def _add_and_normalise(output: Any, inputs: Tensor, residual: Tensor) -> Tensor:
+    return output.LayerNorm(output.dense(inputs, residual))

@@ -1,0 +1,113 @@
+"""Learning a network's shape by running it once: surer than each family's config keys."""
+
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+from treelens.errors import TreelensError
+from treelens.models.hub import first_line
+
+# Attention is quadratic in the window.
+MAX_WINDOW = 512
+
+
+class Shape(NamedTuple):
+    """`sources` holds the innermost modules that return attention, each with its place in their
+    output. It is empty if some layer's attention cannot be traced.
+    """
+
+    layers: int
+    heads: int
+    width: int
+    causal: bool
+    blocks: tuple[bool, ...] | None
+    sources: dict[nn.Module, int]
+
+
+def input_device(network: Any) -> torch.device:
+    """Where the first weights are; accelerate runs those that it keeps on disk on the CPU."""
+    device = next(network.parameters()).device
+    return torch.device("cpu") if device.type == "meta" else device
+
+
+def is_unmodified(network: Any) -> bool:
+    """transformers' own code, with no adapter, quantised layer or offloading in it."""
+    plain = ("torch.nn.", "transformers.models.", "transformers.activ", "transformers.pytorch_")
+    return all(
+        type(module).__module__.startswith(plain) and not hasattr(module, "_hf_hook")
+        for module in network.modules()
+    )
+
+
+def find_window(network: Any, pieces: Any) -> int:
+    """How many pieces one input may hold."""
+    limit = min(pieces.model_max_length, MAX_WINDOW)
+    positions = getattr(network.config, "max_position_embeddings", None) or -1
+    if positions < 1:
+        return limit
+    table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
+    # RoBERTa numbers its positions from just above the padding token's.
+    reserved = getattr(table, "padding_idx", None)
+    return min(limit, positions - (0 if reserved is None else reserved + 1))
+
+
+@torch.no_grad()
+def find_shape(network: Any, ids: Tensor, name: str) -> Shape:
+    returned: list[tuple[nn.Module, tuple[Any, ...]]] = []
+
+    def record(module: nn.Module, _: Any, output: Any) -> None:
+        if isinstance(output, tuple):
+            returned.append((module, output))
+
+    hooks = [module.register_forward_hook(record) for module in network.modules()]
+    try:
+        output = network(
+            input_ids=ids,
+            attention_mask=torch.ones_like(ids),
+            output_attentions=True,
+            output_hidden_states=True,
+        )
+    except Exception as error:
+        raise TreelensError(f"{name} cannot be run on text alone: {first_line(error)}") from error
+    finally:
+        for hook in hooks:
+            hook.remove()
+    attentions = [a for a in getattr(output, "attentions", None) or () if a is not None]
+    if not attentions:
+        raise TreelensError(f"{name} has no attention weights, so it has no heads to read")
+    heads, pieces = attentions[0].shape[1], ids.shape[1]
+    if any(attention.shape != (1, heads, pieces, pieces) for attention in attentions):
+        raise TreelensError(f"{name} does not give piece-to-piece attention in every layer")
+    sources = _trace(attentions, returned)
+    depth = len(output.hidden_states) - 1
+    return Shape(
+        layers=len(attentions),
+        heads=heads,
+        width=max(state.shape[-1] for state in output.hidden_states),
+        causal=all(bool((attention.triu(1) == 0).all()) for attention in attentions),
+        blocks=_blocks(network, sources, depth, name) if len(attentions) < depth else None,
+        sources=sources,
+    )
+
+
+def _trace(
+    attentions: list[Tensor], returned: list[tuple[nn.Module, tuple[Any, ...]]]
+) -> dict[nn.Module, int]:
+    sources = {}
+    for attention in attentions:
+        places = [(m, i) for m, out in returned for i, x in enumerate(out) if x is attention]
+        if not places:
+            return {}
+        module, place = places[0]
+        sources[module] = place
+    return sources
+
+
+def _blocks(network: Any, sources: dict[nn.Module, int], depth: int, name: str) -> tuple[bool, ...]:
+    for blocks in network.modules():
+        if sources and isinstance(blocks, nn.ModuleList) and len(blocks) == depth:
+            return tuple(any(module in sources for module in block.modules()) for block in blocks)
+    raise TreelensError(
+        f"only some blocks of {name} have attention, and treelens cannot tell which"
+    )

@@ -1,0 +1,1 @@
+"""Methods, decoders, and the parsers that join them to a model."""

@@ -1,0 +1,40 @@
+"""Another parser's weights, as the start of a fit and the point that it is pulled towards."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from treelens.conventions import parent_columns
+from treelens.parsing.arcs.scorer import Training
+from treelens.parsing.methods.weighted_scorer import WeightedScorer, Weights
+
+_SCALES = np.linspace(0.05, 1, 20)
+_SENTENCES_TO_JUDGE_BY = 200
+# A label that the start lacks begins as the mean of the others, and this much less likely.
+_NEW_LABEL_BIAS = -1.0
+
+
+def starting_weights(start: WeightedScorer, labels: Sequence[str], training: Training) -> Weights:
+    """For `labels`, scaled down as far as the new sentences disagree with them."""
+    known = start.weights
+    rows = [start.labels.index(label) if label in start.labels else -1 for label in labels]
+    pair, word = (
+        np.concatenate([part, part.mean(1, keepdims=True)], 1)[:, rows]
+        for part in (known.pair, known.word)
+    )
+    offset = np.vstack([known.offset, known.offset.mean(0) + _NEW_LABEL_BIAS])[rows]
+    scale = np.float32(agreement(start, training))
+    return Weights(*(scale * part for part in (pair, word, offset, known.root, known.root_bias)))
+
+
+def agreement(start: WeightedScorer, training: Training) -> float:
+    """The factor on the start's scores under which the gold parents are likeliest."""
+    likelihood = np.zeros(len(_SCALES))
+    first = slice(_SENTENCES_TO_JUDGE_BY)
+    for attention, sentence in zip(
+        training.features[first], training.sentences[first], strict=True
+    ):
+        scores = _SCALES[:, None, None] * start.score(attention).scores
+        gold = scores[:, range(len(sentence)), parent_columns(sentence.heads)]
+        likelihood += (gold - np.log(np.exp(scores).sum(2))).sum(1)
+    return float(_SCALES[likelihood.argmax()])

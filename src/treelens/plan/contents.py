@@ -1,0 +1,77 @@
+"""Which analyses a run has, and so which files, tables and figures."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from treelens.errors import TreelensError
+from treelens.plan.analysis import Analysis, Item, unmet
+from treelens.plan.layout import Layout
+from treelens.plan.settings import read_yaml
+from treelens.registry import all_analyses
+
+
+def target_record(layout: Layout, name: str) -> str:
+    """An empty file, which says that the analysis was run as a target. It then stays in the run."""
+    return f"{layout.root}/targets/{name}"
+
+
+def kept_targets(layout: Layout) -> list[str]:
+    """treelens 0.2 wrote no records, so in its results an analysis's tables stand for one."""
+    config = Path(layout.root, "config.yaml")
+    is_old = config.is_file() and "analyses" not in read_yaml(config)
+
+    def was_run(analysis: Analysis) -> bool:
+        files = [path for item in analysis.items for path in item.files(layout.root)]
+        has_tables = is_old and files and all(Path(path).exists() for path in files)
+        if has_tables and not analysis.by_default(layout):
+            return True
+        return Path(target_record(layout, analysis.name)).exists()
+
+    return [name for name, analysis in all_analyses().items() if was_run(analysis)]
+
+
+def asked_for(layout: Layout, targets: Iterable[str]) -> list[str]:
+    """The config's analyses, this run's targets, and those of earlier runs."""
+    wanted = {*layout.asked, *kept_targets(layout)}
+    for name in all_analyses().keys() & set(targets):
+        if lacking := unmet(all_analyses()[name].needs, layout):
+            raise TreelensError(f"the target {name} needs {lacking[0]}")
+        wanted.add(name)
+    return [name for name in all_analyses() if name in wanted]
+
+
+def all_items() -> dict[str, tuple[Analysis, Item]]:
+    every = all_analyses().values()
+    return {item.name: (analysis, item) for analysis in every for item in analysis.items}
+
+
+def shown(items: Iterable[Item], layout: Layout) -> list[Item]:
+    return [item for item in items if not unmet(item.needs, layout)]
+
+
+def files_of(analysis: Analysis, layout: Layout) -> list[str]:
+    items = shown(analysis.items, layout)
+    rendered = (path for item in items for path in item.files(layout.root))
+    return [*analysis.scores(layout), *analysis.files(layout), *rendered]
+
+
+def every_score(layout: Layout) -> list[str]:
+    return [path for analysis in layout.analyses for path in analysis.scores(layout)]
+
+
+def report_inputs(layout: Layout) -> list[str]:
+    files = (path for analysis in layout.analyses for path in files_of(analysis, layout))
+    provenance = (layout.treebank(*treebank, "json") for treebank in layout.all_treebanks())
+    return [*files, *provenance, *map(layout.model, layout.all_models())]
+
+
+def left_out(layout: Layout) -> Iterator[tuple[str, str]]:
+    """The title of each section or item that was asked for and cannot be had, and what it needs."""
+    for name in layout.asked:
+        analysis = all_analyses()[name]
+        if lacking := unmet(analysis.needs, layout):
+            yield ", ".join(analysis.sections), lacking[0]
+    for analysis in layout.analyses:
+        for item in analysis.items:
+            if (lacking := unmet(item.needs, layout)) and all(lacking):
+                yield item.title, lacking[0]

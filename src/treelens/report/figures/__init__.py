@@ -1,1 +1,0 @@
-"""Each function here draws the figure of its name."""

@@ -1,0 +1,92 @@
+"""What an analysis says of its results, beside its tables and figures."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from treelens.models.pieces import HIGH_UNKNOWN_SHARE
+from treelens.plan.trials import EVALUATION, is_control
+from treelens.registry import all_analyses
+from treelens.report.run_data import RunData
+from treelens.scores.rows import Row
+from treelens.treebank.overlap import describe_overlap
+
+
+class Caveat(NamedTuple):
+    """`subject` names the language or model that it touches."""
+
+    subject: str
+    text: str
+
+
+class Statement(NamedTuple):
+    """A sentence of the Methods paragraph. It cites keys of references.bib, or whole entries."""
+
+    text: str
+    cites: Sequence[str] = ()
+
+
+class Panel(NamedTuple):
+    """A part of the report that stands above its sections."""
+
+    name: str
+    title: str
+    html: str
+
+
+class Findings(RunData):
+    """An analysis overrides what it has to say. Its tables and figures are given an instance."""
+
+    def answer(self) -> Iterable[str]:
+        """Paragraphs for the top of the report."""
+        return ()
+
+    def summary(self) -> Iterable[str]:
+        """Blocks of text for the terminal."""
+        return ()
+
+    def methods(self) -> Iterable[Statement]:
+        return ()
+
+    def panels(self) -> Iterable[Panel]:
+        return ()
+
+    def caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:
+        """What a reader must know before trusting these rows, none of which is a control's."""
+        overlaps: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for row in rows:
+            pair = f"{row['language']} with {row['model']}"
+            if row.get("overlap"):
+                overlaps[place_of(row)].append((row["overlap"], row["sentences"]))
+            if (unknown := row.get("unknown_percent", 0)) > 100 * HIGH_UNKNOWN_SHARE:
+                yield Caveat(pair, f"{unknown:.0f}% of the pieces are unknown to the model")
+            if windowed := row.get("windowed"):
+                text = f"{windowed} sentences exceed the model's window and were read in parts"
+                yield Caveat(pair, text)
+            if 0 < row.get("selected", 0) < row.get("size", 0):
+                text = f"the selection has only {row['selected']:,} sentences"
+                yield Caveat(row["language"], text)
+        for place, counts in overlaps.items():
+            yield Caveat(place, describe_overlap(*max(counts)))
+
+
+def place_of(row: Row) -> str:
+    return row["language"] + ("" if row["test"] == EVALUATION else f" ({row['test']})")
+
+
+def findings_of(name: str, run: RunData) -> Findings:
+    return resolve_name(all_analyses()[name].findings)(run.settings, run.files)
+
+
+def warnings_of(run: RunData) -> list[str]:
+    """A sentence for each caveat of the run's rows, from the analysis that made them."""
+    by_analysis = defaultdict(list)
+    for row in run.rows:
+        if not is_control(row["model"]):
+            by_analysis[row["analysis"]].append(row)
+    subjects: dict[str, dict[str, None]] = defaultdict(dict)
+    for name, rows in by_analysis.items():
+        for subject, text in findings_of(name, run).caveats(rows):
+            subjects[text][subject] = None
+    return [f"Warning for {', '.join(names)}: {text}." for text, names in subjects.items()]

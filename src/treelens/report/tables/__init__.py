@@ -1,1 +1,0 @@
-"""Each function here builds the table of its name."""

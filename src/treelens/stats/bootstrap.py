@@ -1,0 +1,93 @@
+"""Bootstrap over sentences.
+
+Treebanks of one size get the same resamples, so scores on the same sentences are paired, and
+replicates can be averaged over seeds or parallel treebanks.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from treelens.conventions import Floats, Ints
+from treelens.stats.counts import Counts
+
+RESAMPLES = 1000
+_SEED = 0
+_Z = 1.959964
+
+
+@lru_cache(maxsize=2)
+def multiplicities(sentences: int) -> Ints:
+    """(sentences, resamples): how often each resample draws each sentence."""
+    generator = np.random.default_rng(_SEED)
+    drawn = np.empty((sentences, RESAMPLES), np.uint8)
+    for column in drawn.T:
+        column[:] = np.bincount(generator.integers(sentences, size=sentences), minlength=sentences)
+    return drawn
+
+
+def resampled_sums(values: Floats | Ints) -> Floats:
+    """The sum of the sentences' values in each resample."""
+    sums = np.zeros(RESAMPLES)
+    nonzero = np.flatnonzero(values)
+    for rows in np.array_split(nonzero, len(nonzero) // 2000 + 1):
+        sums += values[rows].astype(np.float32) @ multiplicities(len(values))[rows].astype(
+            np.float32
+        )
+    return sums
+
+
+def replicates(counts: Counts) -> Floats:
+    """The percentage in each resample; NaN where a resample holds nothing to score."""
+    totals = resampled_sums(counts.totals)
+    return 100 * resampled_sums(counts.hits) / np.where(totals > 0, totals, np.nan)
+
+
+def interval(values: Floats) -> tuple[float, float]:
+    """The central 95% of the replicates."""
+    if np.isnan(values).all():
+        return np.nan, np.nan
+    low, high = np.nanpercentile(values, [2.5, 97.5])
+    return float(low), float(high)
+
+
+def wilson_interval(hits: Floats, total: int) -> tuple[Floats, Floats]:
+    """In percent. Unlike the bootstrap's, it is not empty when all of a few answers agree."""
+    centre = (hits + _Z**2 / 2) / (total + _Z**2)
+    half = _Z / (total + _Z**2) * np.sqrt(hits * (total - hits) / total + _Z**2 / 4)
+    return 100 * (centre - half).clip(min=0), 100 * (centre + half).clip(max=1)
+
+
+def seed_noise(values: Sequence[float]) -> Floats:
+    """Draws of the error in a mean over seeds, by Student's t, to add to its replicates."""
+    if len(values) < 2:
+        return np.zeros(RESAMPLES)
+    generator = np.random.default_rng(_SEED)
+    # Evenly spaced quantiles of many draws: a thousand draws alone would miss the long tails.
+    draws = np.sort(abs(generator.standard_t(len(values) - 1, 100 * RESAMPLES)))[100::200]
+    return generator.permutation([*draws, *-draws]) * np.std(values, ddof=1) / len(values) ** 0.5
+
+
+def paired_p_value(first: Floats, second: Floats) -> float:
+    """Two-sided: twice the share of resamples on the rarer side of no difference."""
+    difference = (first - second)[~np.isnan(first - second)]
+    rarer = min((difference <= 0).sum(), (difference >= 0).sum())
+    return float(min(1.0, 2 * (rarer + 1) / (len(difference) + 1)))
+
+
+def swap_p_value(a: Counts, b: Counts) -> float:
+    """Two-sided, by paired randomisation: each sentence's two results change places by a coin."""
+    gaps = np.stack([a.hits - b.hits, a.totals - b.totals], axis=1)
+    gaps = gaps[gaps.any(1)].astype(np.float64)
+    if not len(gaps):
+        return 1.0
+    generator = np.random.default_rng(_SEED)
+    moved = np.array([(generator.random(len(gaps)) < 0.5) @ gaps for _ in range(RESAMPLES)])
+    swapped_a = np.array([a.hits.sum(), a.totals.sum()]) - moved
+    swapped_b = np.array([b.hits.sum(), b.totals.sum()]) + moved
+    first, second = (
+        100 * sums[:, 0] / sums[:, 1].clip(min=1e-9) for sums in (swapped_a, swapped_b)
+    )
+    as_large = abs(first - second) >= abs(a.percent - b.percent) - 1e-9
+    return float((as_large.sum() + 1) / (RESAMPLES + 1))

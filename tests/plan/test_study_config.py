@@ -1,0 +1,165 @@
+"""`init`, `papers: false`, checkpoint series, and verdicts on the papers."""
+
+import json
+import shutil
+import threading
+from functools import partial
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
+from types import SimpleNamespace
+
+import huggingface_hub
+import pytest
+from huggingface_hub import constants
+
+import treelens
+from helpers import SELECTION, call
+from treelens.errors import TreelensError
+from treelens.files import sha256
+from treelens.models.identity import ModelSpec
+from treelens.models.model import load_model
+from treelens.plan import disk
+from treelens.plan.checkpoints import resolve_series
+from treelens.plan.data_steps import pin_model
+from treelens.plan.grid import Grid
+from treelens.plan.layout import Layout
+from treelens.plan.settings import load_settings, read_yaml
+
+COMMITS = {"main": "a" * 40, "step9": "b" * 40, "step10": "a" * 40}
+
+
+@pytest.fixture
+def hub(tiny, tmp_path, monkeypatch):
+    """A stand-in for the Hub on this machine, with one model that has a branch for each step."""
+    folders = {"a" * 40: Path(tiny("gpt2")), "b" * 40: Path(tiny("gpt2", 1))}
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            parts = self.path.partition("?")[0].split("/")
+            commit = next(
+                (COMMITS.get(part, part) for part in parts if part in COMMITS or part in folders),
+                "a" * 40,
+            )
+            files = [
+                {
+                    "type": "file",
+                    "path": path.name,
+                    "rfilename": path.name,
+                    "size": path.stat().st_size,
+                    "oid": sha256(path)[:40],
+                }
+                for path in folders[commit].iterdir()
+            ]
+            answer = (
+                files if "tree" in parts else {"id": "lab/model", "sha": commit, "siblings": files}
+            )
+            file = folders[commit] / parts[-1]
+            body = file.read_bytes() if "resolve" in parts else json.dumps(answer).encode()
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(body)))
+            self.send_header("X-Repo-Commit", commit)
+            self.send_header("ETag", sha256(file)[:40] if "resolve" in parts else "none")
+            self.end_headers()
+            self.wfile.write(body if self.command == "GET" else b"")
+
+        do_HEAD = do_GET
+
+        def log_message(self, *_):
+            pass
+
+    server = HTTPServer(("127.0.0.1", 0), Handler)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    endpoint = f"http://127.0.0.1:{server.server_port}"
+    download = partial(huggingface_hub.snapshot_download, endpoint=endpoint)
+    monkeypatch.setattr("treelens.models.hub.snapshot_download", download)
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    yield
+    server.shutdown()
+
+
+def test_init_pins_knows_the_presets_treebanks_and_never_overwrites(
+    hub, tiny, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(tiny("bert"), "position")
+    arguments = ["init", "--model", "lab/model", "--model", "./position", "--language", "de"]
+    call(*arguments, "--language", "no")
+    with pytest.raises(TreelensError, match="already exists"):
+        call(*arguments)
+    settings = load_settings(read_yaml(tmp_path / "config.yaml"))
+    assert settings["models"] == {
+        "model": {"name": "lab/model", "revision": "a" * 40},
+        "position_": {"name": "./position"},
+    }
+    assert settings["languages"]["de"]["evaluation"]["name"] == "German-PUD"
+    with pytest.raises(TreelensError, match="replace each FILL-IN"):
+        Layout(Grid(settings)).sources("no", "selection")
+
+
+def test_each_revision_of_a_series_gets_its_own_weights(hub, tiny, tmp_path):
+    model = {"name": "lab/model", "revision": "a" * 40, "checkpoints": ["step10", "step9"]}
+    layout = Layout(Grid(load_settings({"models": {"m": model}})))
+    digests = []
+    for step in layout.series("m"):
+        path = tmp_path / f"{step}.json"
+        path.write_text(json.dumps(pin_model(layout.model_identity(f"m--step{step}"))))
+        digests.append(load_model(ModelSpec.from_file(path)).info.digest)
+    assert digests == [load_model(ModelSpec(tiny("gpt2", seed))).info.digest for seed in (1, 0)]
+
+
+def test_steps_are_read_from_names_or_given():
+    listed = [
+        "step1000-tokens4B",
+        "g/multiberts-seed_0-step_20k",
+        {"revision": "final", "step": 99},
+        "x/run-7",
+    ]
+    series = resolve_series("m", {"name": "a/b", "precision": "int8", "checkpoints": listed})
+    assert list(series) == [7, 99, 1000, 20000]
+    assert series[99] == {"name": "a/b", "revision": "final", "precision": "int8"}
+    for wrong, message in (
+        (["main"], "no step can be read"),
+        (["step1", "step01"], "step 1 twice"),
+    ):
+        with pytest.raises(TreelensError, match=message):
+            resolve_series("m", {"name": "a/b", "checkpoints": wrong})
+
+
+def test_only_what_is_named_runs():
+    layout = Layout(
+        Grid(
+            load_settings(
+                {"papers": False, "languages": {"de": {}}, "models": {"x": {"name": "a/b"}}}
+            )
+        )
+    )
+    assert (layout.all_models(), layout.all_treebanks()) == (
+        ["x"],
+        [("de", "selection"), ("de", "evaluation")],
+    )
+    with pytest.raises(TreelensError, match="name your `languages`"):
+        load_settings({"papers": False})
+
+
+def test_files_inherit_no_name_from_the_papers_treebank():
+    settings = load_settings({"languages": {"en": {"selection": {"files": "mine.conllu"}}}})
+    assert settings["languages"]["en"]["selection"] == {"files": ["mine.conllu"]}
+
+
+def test_a_run_that_the_disk_cannot_hold_is_refused(tiny, tmp_path, monkeypatch):
+    treebank = {"files": str(SELECTION)}
+    language = {"xx": {"selection": treebank, "evaluation": treebank}}
+    overlay = {
+        "papers": False,
+        "languages": language,
+        "models": {"m": {"name": tiny("bert")}},
+        "controls": [],
+    }
+    layout = Layout(Grid(load_settings(overlay | {"results": str(tmp_path)})))
+    expected = 2 * 2 * 6 * sum(len(tree) * (len(tree) + 2) for tree in treelens.read(SELECTION))
+    assert disk.estimate_stores(layout) == (expected, [])
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    with pytest.raises(TreelensError, match="another disk"):
+        disk.require_disk(layout)
+    with pytest.raises(TreelensError, match=r"needs .* MB"):
+        treelens.select(SELECTION, tiny("bert"), cache=False)

@@ -1,0 +1,171 @@
+import random
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pytest
+
+import treelens
+from helpers import SAMPLE, call, sentence, treelens_command
+from treelens.report.explorer import Explorer
+
+pytestmark = pytest.mark.end_to_end
+MARKUP = ["</script><script>alert(1)</script>", "<b>", "$5", "a_b", "R&D", "{{x}}", "<!--", "50%"]
+
+
+@pytest.fixture(scope="module")
+def page_file(tiny, sample, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("explorer")
+    odd = [sentence(" ".join(MARKUP), list(range(8))), sentence("הכלב רץ מהר", [2, 0, 2])]
+    treelens.write(folder / "gold.conllu", odd + (sample * 17)[:998])
+    treelens.select(SAMPLE / "en-selection.conllu", tiny("roberta"), method="weighted").save(
+        folder / "p.json"
+    )
+    options = ["--parser", "p.json", "--reducibility", tiny("roberta"), "--attention-mb", 0.1]
+    done = treelens_command("show", "gold.conllu", "-o", "page.html", *options, cwd=folder)
+    assert done.returncode == 0, done.stderr
+    return folder / "page.html"
+
+
+def words_on(page):
+    return page.locator(".word text")
+
+
+def test_words_that_look_like_markup_stay_words(browse, page_file):
+    page = browse(page_file)
+    assert words_on(page).all_text_contents() == MARKUP
+    assert [page.locator(part).count() for part in (".gold", ".predicted", ".shade")] == [8, 8, 8]
+
+
+def test_an_arc_shows_its_heads_within_the_limit(browse, page_file):
+    page = browse(page_file)
+    an_arc = page.locator(".predicted > text").filter(has_not_text="root").first
+    an_arc.click()
+    assert page.locator("#maps canvas").count() == 3
+    assert "Layer" in page.locator("#maps figcaption").first.inner_text()
+    page.locator("#list button").last.click()
+    an_arc.click()
+    assert page.locator("#maps canvas").count() == 0 and "size limit" in page.inner_text("#arc")
+    assert "of 1,000 sentences, within a limit of 0.1 MB" in page.inner_text("main")
+
+
+def test_search_sort_and_right_to_left(browse, page_file):
+    page = browse(page_file)
+    page.select_option("#order", "worst")
+    scores = list(map(int, page.locator("#list b").all_text_contents()))
+    assert len(scores) == 1000 and scores == sorted(scores) and scores[0] < scores[-1]
+    page.fill("#search", "הכלב")
+    assert page.inner_text("#count") == "1 of 1000 sentences"
+    page.locator("#list button").click()
+    xs = [word.bounding_box()["x"] for word in words_on(page).all()]
+    assert xs == sorted(xs, reverse=True)
+
+
+def test_errors_are_marked(browse, tmp_path):
+    explorer = Explorer("t", [sentence("a b c d", [2, 0, 2, 2], "det root obj nmod:poss")], 1)
+    explorer.add_prediction(0, sentence("a b c d", [3, 0, 2, 2], "det root obl nmod"))
+    (tmp_path / "p.html").write_text(explorer.render(), encoding="utf-8")
+    page = browse(tmp_path / "p.html")
+    assert [
+        page.locator(f".wrong-{kind} text").all_text_contents() for kind in ("head", "label")
+    ] == [["det"], ["obl"]]
+    assert "UAS 75.0, LAS 50.0" in page.inner_text("#heading")
+
+
+def test_exports(browse, page_file, tmp_path):
+    page = browse(page_file)
+    for kind in ("svg", "tikz"):
+        with page.expect_download() as download:
+            page.click(f"#export-{kind}")
+        download.value.save_as(tmp_path / f"tree.{kind}")
+    assert set(MARKUP) <= {
+        element.text for element in ElementTree.parse(tmp_path / "tree.svg").iter()
+    }
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+    source = r"\documentclass{article}\usepackage[T1]{fontenc}\usepackage{tikz-dependency}"
+    (tmp_path / "t.tex").write_text(source + r"\begin{document}\input{tree.tikz}\end{document}")
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert done.returncode == 0, done.stdout
+
+
+@pytest.fixture
+def two_predictions(sample, tmp_path):
+    generator, gold = random.Random(0), sample * 2
+    for name in "ab":
+        trees = []
+        for tree in gold:
+            labels = [generator.choice([label] * 3 + ["obj", "nmod:poss"]) for label in tree.labels]
+            trees.append(
+                tree.with_tree(generator.choice([tree.heads, list(range(len(tree)))]), labels)
+            )
+        treelens.write(tmp_path / name, trees)
+    treelens.write(tmp_path / "gold", gold)
+    files = ["--predicted", tmp_path / "a", "--predicted", tmp_path / "b"]
+    call("show", tmp_path / "gold", *files, "-o", tmp_path / "page.html")
+    return tmp_path
+
+
+def test_the_counts_equal_evaluates_and_lead_to_their_arcs(browse, two_predictions):
+    folder = two_predictions
+    page = browse(folder / "page.html")
+    for by, table, keys in (
+        ("label", "relation", ("count", "correct")),
+        ("length", "length", ("count",)),
+    ):
+        groups = treelens.evaluate(folder / "gold", folder / "a", by=by).groups
+        rows = [row.split("\t") for row in page.locator(f"#by-{table} tr").all_inner_texts()[1:]]
+        found = {name: list(map(int, cells[: len(keys)])) for name, *cells in rows}
+        assert found == {
+            name: [group[key] for key in keys]
+            for name, group in groups.items()
+            if group["count"] or by == "label"
+        }
+    for table in ("by-relation", "by-length", "confusions", "rivals"):
+        page.click("#clear")
+        link = page.locator(f"#{table} a").nth(1)
+        count = link.inner_text()
+        link.press("Enter")
+        page.wait_for_selector(f"#count:has-text(', {count} arcs')")
+        assert page.locator(".predicted.marked").count() == page.locator(".frame").count() > 0
+    gold, a, b = (
+        [
+            arc
+            for tree in treelens.read(folder / name)
+            for arc in zip(tree.heads, (x.split(":")[0] for x in tree.labels), strict=True)
+        ]
+        for name in ("gold", "a", "b")
+    )
+    assert int(count) == sum(x != truth == y for truth, x, y in zip(gold, a, b, strict=True))
+
+
+def test_filters_combine_and_the_address_keeps_them(browse, two_predictions):
+    page = browse(two_predictions / "page.html")
+    page.select_option("#parser", label="b")
+    page.select_option("#relation", "det")
+    page.select_option("#error", "head")
+    page.fill("#search", "the")
+    page.fill("#max", "8")
+    pairs = zip(*(treelens.read(two_predictions / name) for name in ("gold", "b")), strict=True)
+    wrong = [
+        sum(
+            x != y and label == "det"
+            for x, y, label in zip(gold.heads, guess.heads, gold.labels, strict=True)
+        )
+        for gold, guess in pairs
+        if len(gold) <= 8 and "the" in " ".join(gold.words).lower()
+    ]
+    expected = f"{sum(map(bool, wrong))} of 120 sentences, {sum(wrong)} arcs"
+    assert page.inner_text("#count") == expected
+    first = page.inner_text("#heading")
+    page.locator("#list button").first.press("ArrowDown")
+    second = page.inner_text("#heading")
+    page.reload()
+    assert (page.inner_text("#count"), page.inner_text("#heading")) == (
+        expected,
+        second,
+    ) and first != second
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390

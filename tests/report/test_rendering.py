@@ -1,0 +1,76 @@
+import csv
+import io
+import shutil
+import subprocess
+import warnings
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from markdown_it import MarkdownIt
+
+from helpers import sentence
+from treelens.analyses.papers.attention_figures import Panel, draw_panels
+from treelens.analyses.papers.tree_figures import TreePair, draw_pairs
+from treelens.report.drawing import tree_svg
+from treelens.report.estimate import Estimate, mean_of
+from treelens.report.style import save_figure, use_style
+from treelens.report.table import Table, to_latex, to_markdown, to_tsv
+
+AWKWARD = ["$5", "a_b", "<b>", "=1+1", "$x^$", "[a](b)", "50%", "a|b", "\\x", "R&D", "*a*", "č~#"]
+ESTIMATE = Estimate(50.0, [], np.linspace(40, 60, 1001))
+TABLE = Table(["Word", "UAS"], [[word, ESTIMATE] for word in AWKWARD])
+
+
+def test_tsv_keeps_words_as_text():
+    header, *rows = csv.reader(io.StringIO(to_tsv(TABLE)), delimiter="\t")
+    assert header == ["Word", "UAS", "UAS low", "UAS high"] and rows[0] == [
+        "$5",
+        "50.0",
+        "40.5",
+        "59.5",
+    ]
+    assert [row[0] for row in rows] == [word.replace("=", "'=") for word in AWKWARD]
+
+
+def test_markdown_keeps_words_as_text():
+    page = ElementTree.fromstring(
+        MarkdownIt("commonmark").enable("table").render(to_markdown(TABLE))
+    )
+    assert [row[0].text for row in page.find("tbody")] == AWKWARD
+
+
+def test_latex_compiles(tmp_path):
+    if not shutil.which("pdflatex"):
+        pytest.skip("pdflatex is not installed")
+    (tmp_path / "t.tex").write_text(to_latex(TABLE), encoding="utf-8")
+    done = subprocess.run(
+        ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_svg_keeps_words_as_text():
+    svg = ElementTree.fromstring(tree_svg(sentence(" ".join(AWKWARD), list(range(len(AWKWARD))))))
+    assert [text.text for text in svg if text.get("font-size") == "15"] == AWKWARD
+
+
+@pytest.mark.parametrize("kind", ["png", "pdf"])
+def test_figures_have_every_glyph_and_no_maths(tmp_path, kind):
+    words = [*AWKWARD, "評判", "です", "한국어", "tiếng", "ğış"]
+    tree = sentence(" ".join(words), list(range(len(words))))
+    use_style()
+    figures = (
+        draw_pairs([TreePair("t", tree, tree, [False] * len(words))]),
+        draw_panels([[Panel("t", words, np.eye(len(words)), {})]]),
+    )
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")  # matplotlib warns of a missing glyph
+        for figure in figures:
+            save_figure(figure, str(tmp_path / f"f.{kind}"))
+            assert (tmp_path / f"f.{kind}").stat().st_size > 5000
+
+
+def test_a_mean_with_a_missing_part_is_missing():
+    assert mean_of([ESTIMATE, None]) is None
+    assert mean_of([ESTIMATE, Estimate(70.0, [], ESTIMATE.replicates + 20)]).bounds == (50.5, 69.5)

@@ -1,0 +1,55 @@
+"""Files of each released format version. They are never written again: they must keep opening."""
+
+import pytest
+
+import treelens
+from helpers import ROOT
+from treelens.analyses.ablation.chosen_heads import top_heads
+from treelens.analyses.heads.table_file import read_head_table
+from treelens.analyses.reducibility.annotation import annotate
+from treelens.errors import TreelensError
+from treelens.parsing.storage import load_parser
+from treelens.registry import BUILT_IN_METHODS, find_signal
+from treelens.store.corpus import open_corpus
+from treelens.store.span_store import read_span_scores
+from treelens.treebank.sentence import words_digest
+
+V1, V2 = ROOT / "tests/stored/v1", ROOT / "tests/stored/v2"
+PARSERS = [(V1, method) for method in BUILT_IN_METHODS[:4]]
+PARSERS += [(V2, method) for method in BUILT_IN_METHODS]
+
+
+@pytest.mark.parametrize(("folder", "method"), PARSERS)
+def test_a_stored_parser_and_store_give_the_trees_they_gave(folder, method):
+    parser = load_parser(folder / f"{method}.json")
+    stores = [folder / f"text.{part}" for part in find_signal(parser.signal).stored_as]
+    corpus = open_corpus(folder / f"{method}.conllu", stores)
+    for now, then in zip(parser.parse_corpus(corpus), corpus.sentences, strict=True):
+        assert (now.heads, now.labels) == (then.heads, then.labels)
+        confidences = ([float(c or 0) for c in tree.misc("Confidence")] for tree in (now, then))
+        assert next(confidences) == pytest.approx(next(confidences), abs=0.002)
+
+
+def test_a_stored_tokenizer_gives_the_words_it_gave():
+    splitter = treelens.load(V2 / "tree.json")._splitter()
+    words = splitter.sentence("We can't boil the U.S. kettle, Ann's friend said.").words
+    assert " ".join(words) == "We ca n 't boil the U.S. kettle , Ann 's friend said ."
+
+
+def test_a_stored_table_of_heads_gives_the_heads_it_gave():
+    table = read_head_table(V2 / "heads.tsv")
+    assert top_heads(table, "nsubj", 3) == [(1, 0), (0, 1), (1, 1)]
+    assert top_heads(table, "det", 3) == [(2, 0), (0, 0), (1, 1)]
+
+
+def test_stored_reducibility_gives_the_trees_it_gave():
+    trees = treelens.read(V2 / "reducibility.conllu")
+    stored = read_span_scores([V2 / "reducibility.json"], words_digest(t.words for t in trees))
+    assert [annotate(tree, stored.scores[n], "r") for n, tree in enumerate(trees)] == trees
+
+
+def test_stored_reducibility_opens_for_its_own_text_only():
+    stored = read_span_scores([V1 / "reducibility.json"], "digest")
+    assert (stored.layers, stored.scores) == ([1], {3: {(0, 1): 1.5, (1, 2): 2.25}})
+    with pytest.raises(TreelensError, match="other text"):
+        read_span_scores([V1 / "reducibility.json"], "another")

@@ -1,0 +1,3 @@
+from treelens.plan.job import run_step
+
+run_step(snakemake)
