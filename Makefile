@@ -4,7 +4,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 INSTALLED := .venv/.installed
 
-.PHONY: demo all install test lint presets docs slurm-proof conda-proof fault-proof
+.PHONY: demo all install test lint presets docs gpu-proof slurm-proof conda-proof fault-proof
 
 demo: $(INSTALLED)
 	@$(BIN)/treelens run --profile demo
@@ -39,6 +39,9 @@ docs: $(INSTALLED)
 	$(BIN)/snakemake few_sentences --configfile docs/studies/vietnamese.yaml --cores 8
 	$(BIN)/python scripts/score_raw_text.py results src/treelens/presets
 	$(BIN)/python scripts/refresh_docs.py results
+
+gpu-proof: $(INSTALLED)
+	HF_HUB_OFFLINE=1 $(BIN)/python scripts/gpu_proof.py cuda
 
 slurm-proof conda-proof fault-proof: %-proof: demo
 	bash scripts/prove_$*.sh

@@ -42,11 +42,7 @@ for analysis in all_analyses().values():
 rule all:
     default_target: True
     input:
-        f"{RESULTS}/report.html",
-        f"{RESULTS}/scores.tsv",
-        f"{RESULTS}/summary.txt",
-        contents.report_inputs(layout),
-        [contents.target_record(layout, name) for name in KEPT_TARGETS],
+        whole_run,
 
 
 onstart:

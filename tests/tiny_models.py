@@ -145,6 +145,9 @@ MORE_ENCODERS = {
     "megatron-bert": ENCODER,
     "bart": SEQ2SEQ,
     "marian": SEQ2SEQ,
+    "convbert": ENCODER | IDS | {"embedding_size": 16, "num_attention_heads": 4},
+    "mobilebert": ENCODER
+    | {"embedding_size": 8, "intra_bottleneck_size": 8, "true_hidden_size": 8},
     "mt5": FAMILIES["t5"][2],
 }
 MORE_DECODERS = {

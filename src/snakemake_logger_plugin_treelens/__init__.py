@@ -36,8 +36,10 @@ class LogHandler(LogHandlerBase):
         fields, event = vars(record), getattr(record, "event", None)
         if self._log:
             print(self.format(record), file=self._log, flush=True)
-        if "results" in fields:  # the Snakefile's own record
-            self._results, self._wants_summary = Path(fields["results"]), fields["whole"]
+        if "results" in fields:  # the Snakefile's own records
+            self._results = Path(fields["results"])
+        elif "summary" in fields:
+            self._wants_summary = True
         elif event == LogEvent.RUN_INFO:
             self._start(fields["stats"]["total"])
         elif event == LogEvent.PROGRESS and self._bar is not None:

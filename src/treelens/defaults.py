@@ -3,6 +3,7 @@
 SELECTION_SENTENCES = 1000
 ENSEMBLE_SIZE = 4
 PRECISION = "float32"
+START = "auto"
 DEVICE = "auto"
 DEVICE_PATTERN = r"auto|cpu|cuda(:\d{1,2})?|mps"
 

@@ -2,7 +2,18 @@
 
 import logging
 from collections.abc import Sequence
+from contextvars import ContextVar
 from typing import NamedTuple
+
+# Whether the user is typing flags, or else writing Python's keywords or the config's keys.
+speaks_flags: ContextVar[bool] = ContextVar("speaks_flags", default=False)
+
+
+def option(name: str, value: object = True) -> str:
+    """As the user would write it: `--gold-root` in a shell, and `gold_root=True` in Python."""
+    if not speaks_flags.get():
+        return f"{name}={value!r}"
+    return f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}")
 
 
 class TreelensError(Exception):

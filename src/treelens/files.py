@@ -3,13 +3,15 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from glob import escape
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, TextIO, TypeAlias
 from uuid import uuid4
 
@@ -20,6 +22,11 @@ from treelens.errors import TreelensError
 PathLike: TypeAlias = str | os.PathLike[str]
 
 COMPRESSIONS = ("gz", "bz2", "xz", "zst")
+_NOT_TEXT = {
+    *("zip", "tar", "tgz", "7z", "xlsx", "xls", "xlsm", "ods", "numbers", "docx", "doc", "odt"),
+    *("parquet", "feather", "pkl", "npy", "npz", "pdf", "png", "jpg", "jpeg"),
+}
+_DESCRIPTOR = re.compile(r"/(?:dev|proc/self)/fd/(\d+)")
 # A scratch file that nothing has written to for this long was left by a killed process.
 _ABANDONED_SECONDS = 24 * 3600
 
@@ -63,16 +70,46 @@ def open_output(path: PathLike) -> Iterator[TextIO]:
     if path == "-":
         yield sys.stdout
         return
-    suffix = Path(path).suffix.lower().removeprefix(".")
-    if suffix in ("zip", "tar", "tgz", "7z"):
-        raise TreelensError(f"cannot write the archive {path}: use .{', .'.join(COMPRESSIONS)}")
-    compression = suffix if suffix in COMPRESSIONS else None
-    with (
-        atomic_path(path) as scratch,
-        open(scratch, "wb") as file,
-        xopen(file, "wt", format=compression, threads=0, newline="\n") as text,
-    ):
-        yield text
+    compression = compression_of(path)
+    with ExitStack() as stack:
+        if (descriptor := _descriptor_of(path)) is not None:
+            # It may stand for a file that the shell opened to append to.
+            sys.stdout.flush()
+            file = stack.enter_context(open(os.dup(descriptor), "wb"))
+        else:
+            file = stack.enter_context(open(stack.enter_context(atomic_path(path)), "wb"))
+        yield stack.enter_context(xopen(file, "wt", format=compression, threads=0, newline="\n"))
+
+
+def _descriptor_of(path: PathLike) -> int | None:
+    name = os.path.abspath(path)
+    found = _DESCRIPTOR.fullmatch(name)
+    return int(found[1]) if found else {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
+
+
+def compression_of(path: PathLike) -> str | None:
+    """Of a text file. A name that promises what is no text is refused."""
+    suffixes = [suffix.lower().removeprefix(".") for suffix in Path(path).suffixes]
+    compression = suffixes.pop() if suffixes and suffixes[-1] in COMPRESSIONS else None
+    if suffixes and suffixes[-1] in _NOT_TEXT:
+        raise TreelensError(
+            f"cannot write {path}: the output is plain text, not .{suffixes[-1]}. Name a table "
+            f".tsv or .csv, which a spreadsheet opens, and compress with "
+            f".{', .'.join(COMPRESSIONS)}."
+        )
+    return compression
+
+
+def require_writable(path: PathLike) -> None:
+    """Tries the nearest folder that exists, and leaves nothing behind."""
+    target = Path(path).resolve()
+    try:
+        if target.is_dir() or str(path).endswith(os.sep):
+            raise TreelensError(f"cannot write {path}: it is a folder")
+        if _descriptor_of(path) is None and (target.is_file() or not target.exists()):
+            TemporaryFile(dir=next(folder for folder in target.parents if folder.exists())).close()
+    except OSError as error:
+        raise TreelensError(f"cannot write {path}: {error.strerror}") from None
 
 
 def free_bytes(folder: PathLike) -> int:

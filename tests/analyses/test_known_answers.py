@@ -115,10 +115,13 @@ def test_few_sentences_mend_a_start_that_reads_the_wrong_heads(sample, tmp_path)
 def test_compared_models_each_get_their_row(tmp_path):
     chain = sentence("a b c d e", [2, 3, 4, 5, 0], "det nsubj obj amod root")
     other = chain.with_tree([3, 1, 4, 5, 0])
+    # Word b has no dependent there, so its row is noise; this sends it to the wrong word too.
+    misleading = planted_attention([chain, other])
+    misleading[1].between[2, 1] = np.float16([0, 0, 0, 0, 1])
     selection, rows = planted_corpus([chain] * 8), []
     parser = select_parser(find_method("ensembles"), selection)
-    for model, seen in (("enbert", [chain] * 2), ("gpt2", [chain, other])):
-        test = planted_corpus([chain] * 2, planted_attention(seen))
+    for model, seen in (("enbert", None), ("gpt2", misleading)):
+        test = planted_corpus([chain] * 2, seen)
         columns = {"model": model, "scheme": "modified"}
         measured = [({"size": 1000, "heads": 4}, parser)]
         rows += depacc_rows(test, selection.sentences, measured, UD, columns)

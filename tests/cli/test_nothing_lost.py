@@ -2,17 +2,22 @@
 
 import gzip
 import json
+import os
 import random
 import resource
 import shutil
+import subprocess
+import sys
 
 import pytest
 from xopen import xopen
 
 import treelens
-from helpers import EVALUATION, SELECTION, call, is_tree, sentence, treelens_command
+from helpers import EVALUATION, ROOT, SELECTION, call, is_tree, sentence, treelens_command
 from treelens.errors import TreelensError
 from treelens.registry import BUILT_IN_METHODS
+
+STORED = ROOT / "tests/stored/v2"
 
 
 @pytest.mark.parametrize("link", ["same", "relative", "symlink", "hardlink"])
@@ -26,6 +31,8 @@ def test_no_command_replaces_an_input_with_another_kind(tiny, tmp_path, monkeypa
         [
             ("gold", "select", "gold", "--model", "model", "-o"),
             ("model/config.json", "select", "gold", "--model", "model", "-o"),
+            ("model/config.json", "select", "gold", "--from", "parser", "-o"),
+            ("model/config.json", "show", "gold", "--parser", "parser", "-o"),
             ("text", "parse", "text", "--parser", "parser", "-o"),
             ("parser", "parse", "text", "--parser", "parser", "-o"),
             ("text", "reducibility", "text", "--model", "model", "-o"),
@@ -83,6 +90,75 @@ def test_withheld_words_are_refused_and_a_real_underscore_is_not(tiny, sample, t
     ):
         with pytest.raises(TreelensError, match="5 of 5 sentences are withheld"):
             run(treelens.read(path), tiny("bert"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["heads", SELECTION, "-o", "heads.xlsx"], "plain text, not .xlsx"),
+        (["heads", SELECTION, "-o", SELECTION / "heads.tsv"], "Not a directory"),
+        (["heads", SELECTION, "--plot", "/proc/none/heads.png"], "cannot write"),
+        (["select", SELECTION, "-o", "parser.zip"], "not .zip"),
+        (["reducibility", SELECTION, "-o", "new/"], "it is a folder"),
+        (
+            ["parse", SELECTION, "--parser", STORED / "tree.json", "--order", "confidence"],
+            "no conf",
+        ),
+    ],
+)
+def test_what_cannot_work_is_refused_before_the_model_is_sought(arguments, message):
+    with pytest.raises(TreelensError, match=message):
+        call(*arguments, "--model", "./absent")
+
+
+def test_a_csv_has_commas(tiny, tmp_path):
+    call("heads", SELECTION, "--model", tiny("bert"), "-o", tmp_path / "heads.csv")
+    assert (tmp_path / "heads.csv").read_text().startswith("relation,direction,")
+
+
+def test_standard_output_by_name_appends_to_a_log(tmp_path):
+    (tmp_path / "log").write_text("earlier\n")
+    command = [sys.executable, "-m", "treelens", "convert", SELECTION, "-o", "/dev/stdout"]
+    with open(tmp_path / "log", "a") as log:
+        subprocess.run(command, stdout=log, check=True)
+    assert (tmp_path / "log").read_text() == "earlier\n" + call("convert", SELECTION)
+
+
+def test_starting_from_a_parser_keeps_its_tokenizer(tiny):
+    start = treelens.select(SELECTION, tiny("bert"), method="weighted", sentences=5, tokenizer=True)
+    moved = treelens.select(SELECTION, start_from=start, sentences=5)
+    assert moved._parser.tokenizer == start._parser.tokenizer is not None
+
+
+@pytest.mark.parametrize(
+    ("wrong", "message"),
+    [
+        (lambda model: treelens.heads(SELECTION, model, sentences="10"), "`sentences` must be a"),
+        (lambda model: treelens.heads(SELECTION, model, relation=[3]), "`relation` must be"),
+        (lambda model: treelens.select(SELECTION, model, heads=0), "`heads` must be at least 1"),
+        (lambda model: treelens.select(["a b"], model), "give trees here"),
+        (lambda model: treelens.select(SELECTION, start_from=3), "`start_from` must be"),
+        (lambda model: treelens.reducibility(["a b"], model, layers=-1), "`layers` must be"),
+        (lambda model: treelens.attention(None, model), "list of words"),
+        (lambda model: treelens.read(None), "`path` must be"),
+        (lambda model: treelens.load(STORED / "tree.json", model=model).parse("a"), "weights=True"),
+    ],
+)
+def test_python_refuses_a_wrong_argument_by_its_keyword(tiny, wrong, message):
+    with pytest.raises(TreelensError, match=message):
+        wrong(tiny("bert", 1))
+
+
+def test_the_command_line_names_the_flag(tiny):
+    with pytest.raises(TreelensError, match="pass --allow-other-weights"):
+        call("parse", SELECTION, "--parser", STORED / "tree.json", "--model", tiny("bert", 1))
+
+
+def test_decoding_needs_no_folder_to_cache_its_code_in():
+    code = "from treelens.parsing.decoding.spanning import *; print(spanning_tree(np.eye(1)))"
+    # This locator is for notebooks alone, so it finds no folder, as on a read-only machine.
+    environment = os.environ | {"NUMBA_CACHE_LOCATOR_CLASSES": "IPythonCacheLocator"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment) == b"[0]\n"
 
 
 def places(value, generator, path=()):

@@ -5,11 +5,14 @@ import torch
 import transformers as hf
 
 import tiny_models
+import treelens
 from treelens.models.head_outputs import replacing
 from treelens.models.identity import ModelSpec
 from treelens.models.model import load_model
+from treelens.models.source import ModelSource
 
 IDS = torch.tensor([[0, 9, 12, 30, 7], [0, 40, 8, 21, 2]])
+MASKED = ["albert", "distilbert", "electra", "deberta-v2", "mpnet", "modernbert", "mobilebert"]
 # The task, and each layer's output projection.
 MODELS = {
     "bert": (hf.AutoModelForMaskedLM, lambda m, n: m.bert.encoder.layer[n].attention.output.dense),
@@ -20,7 +23,11 @@ MODELS = {
 
 
 def with_head(family, task, folder):
-    model = load_model(ModelSpec(tiny_models.save(family, folder, task=task)), with_head=True)
+    network, tokenizer = tiny_models.build(family, task=task)
+    tokenizer.mask_token = tokenizer.mask_token or tokenizer.pad_token
+    for part in (network, tokenizer):
+        part.save_pretrained(folder)
+    model = load_model(ModelSpec(str(folder)), with_head=True)
     model.engine.warm_up()
     return model
 
@@ -74,3 +81,51 @@ def test_the_head_changes_neither_the_fingerprint_nor_the_attention(tmp_path):
     bare = load_model(ModelSpec(str(tmp_path)))
     assert model.info == bare.info and model.info.digest
     torch.testing.assert_close(model.engine.states(IDS, [2]), bare.engine.states(IDS, [2]))
+
+
+@pytest.mark.parametrize("family", [*tiny_models.MORE_DECODERS, *MASKED])
+def test_each_familys_heads_can_be_changed(family, tmp_path):
+    task = hf.AutoModelForMaskedLM if family in MASKED else hf.AutoModelForCausalLM
+    model = with_head(family, task, tmp_path)
+    with model.head_outputs(replacing([(1, 0)])):
+        changed = model.engine.logits(IDS)
+    assert not torch.equal(changed, model.engine.logits(IDS))
+
+
+@pytest.mark.parametrize(
+    ("family", "task", "sizes"),
+    [
+        ("bloom", hf.AutoModelForCausalLM, {"slow_but_exact": True, "pretraining_tp": 2}),
+        ("convbert", hf.AutoModelForMaskedLM, {}),
+        (
+            "diffllama",
+            hf.AutoModelForCausalLM,
+            {"num_attention_heads": 4, "num_key_value_heads": 4},
+        ),
+    ],
+)
+def test_a_change_that_would_miss_its_head_is_refused(family, task, sizes):
+    tokenizer = tiny_models.word_piece()
+    sizes = tiny_models.FAMILIES.get(family, tiny_models.FAMILIES["llama"])[2] | sizes
+    network = task.from_config(hf.AutoConfig.for_model(family, vocab_size=len(tokenizer), **sizes))
+    assert treelens.attention(["a", "b"], (network, tokenizer)).any()
+    with (
+        pytest.raises(treelens.TreelensError, match="cannot change single heads"),
+        ModelSource((network, tokenizer)).open(with_head=True),
+    ):
+        pass
+
+
+def test_mistral_3_gives_its_text_models_probabilities(tmp_path):
+    tokenizer = tiny_models.byte_level("<s> $A")
+    text = tiny_models.DECODER | {"model_type": "mistral", "vocab_size": len(tokenizer)}
+    vision = {"model_type": "pixtral", "hidden_size": 8, "intermediate_size": 8, "head_dim": 4}
+    vision |= {"num_hidden_layers": 1, "num_attention_heads": 2, "image_size": 28}
+    config = hf.Mistral3Config(text_config=text, vision_config=vision, image_token_index=899)
+    network = hf.Mistral3ForConditionalGeneration(config).eval()
+    for part in (network, tokenizer):
+        part.save_pretrained(tmp_path)
+    model = load_model(ModelSpec(str(tmp_path)), with_head=True)
+    network.model.language_model.layers[1].self_attn.o_proj.weight.data[:, :8] = 0
+    with model.head_outputs(replacing([(1, 0)])):
+        torch.testing.assert_close(model.engine.logits(IDS), network(IDS).logits, atol=1e-4, rtol=0)

@@ -1,12 +1,12 @@
 """The numbers belong to the weights that are there now."""
 
 import json
+import os
 import shutil
 import subprocess
 from pathlib import Path
 
 import numpy as np
-import peft
 import pytest
 import sentencepiece
 import torch
@@ -23,6 +23,8 @@ from treelens.models import folder as loading
 from treelens.models.identity import ModelSpec
 from treelens.models.model import load_model
 from treelens.models.model_files import content_digest
+from treelens.models.source import ModelSource
+from treelens.plan.data_steps import pin_model
 from treelens.signals.extraction import extract_attention
 
 WORDS = ["The", "old", "kettle", "whistled", "."]
@@ -184,7 +186,7 @@ def test_a_model_spread_over_the_cpu_and_the_disk(
 
 def test_running_out_of_memory_names_the_remedy(tiny, monkeypatch):
     monkeypatch.setattr(hf.AutoModel, "from_pretrained", lambda *_, **__: torch.empty(2**50))
-    with pytest.raises(TreelensError, match=r"out of memory.*--precision auto"):
+    with pytest.raises(TreelensError, match=r"out of memory.*precision='auto'"):
         load_model(ModelSpec(tiny("bert")))
 
 
@@ -239,22 +241,84 @@ def test_a_tokenizer_that_is_only_a_sentencepiece_file(tmp_path, family):
     np.testing.assert_allclose(treelens.attention(WORDS, tmp_path).sum(3), 1, atol=5e-3)
 
 
-@pytest.mark.parametrize(
-    ("family", "task"),
-    [("llama", hf.AutoModelForCausalLM), ("bert", hf.AutoModelForSequenceClassification)],
-)
-def test_an_adapters_folder_gives_the_adapted_model(tmp_path, family, task):
-    base = tiny_models.save(family, tmp_path / "base", task=task)
-    config = peft.LoraConfig(
-        init_lora_weights=False, task_type="SEQ_CLS" if family == "bert" else "CAUSAL_LM"
+def test_an_untrained_copy_is_spread_as_the_trained_one_is(tiny, monkeypatch):
+    spec = ModelSpec(tiny("llama"), random_seed=0)
+    whole = load_model(spec)
+    spread = {"embed_tokens": "cpu", "layers": "disk", "norm": "cpu", "rotary_emb": "cpu"}
+    monkeypatch.setattr(loading, "place", lambda *_: spread)
+    model = load_model(spec)
+    assert any(weight.is_meta for weight in model.engine.network.parameters())
+    ours, theirs = (next(extract_attention(each, [WORDS]))[1].between for each in (model, whole))
+    np.testing.assert_allclose(ours, theirs, atol=1e-3)
+
+
+@pytest.mark.parametrize("family", ["llama", "lfm2"])
+def test_attention_is_matched_to_layers_when_the_outputs_are_copies(family):
+    """As accelerate's hook on the root makes them, for a model that spans GPUs."""
+
+    def copy(_, __, output):
+        output.attentions = tuple(attention.clone() for attention in output.attentions)
+
+    network, _ = model = tiny_models.build(family)
+    expected = treelens.attention(WORDS, model)
+    network.register_forward_hook(copy)
+    np.testing.assert_array_equal(treelens.attention(WORDS, model), expected)
+    with ModelSource(model).open() as borrowed, borrowed.head_outputs(lambda *_: None):
+        assert len(borrowed.engine._sources) == borrowed.info.layers
+
+
+def test_a_quantised_models_size_is_not_that_of_its_files(tiny, tmp_path):
+    folder = shutil.copytree(tiny("llama"), tmp_path / "m")
+    config = json.loads((folder / "config.json").read_text())
+    config["quantization_config"] = {"quant_method": "mxfp4"}
+    (folder / "config.json").write_text(json.dumps(config))
+    os.truncate(folder / "model.safetensors", 1000)
+    weights = tiny_models.build("llama")[0].num_parameters()
+    assert pin_model({"spec": {"name": str(folder)}, "files": None})["parameters"] == weights
+
+
+def test_falling_back_to_the_cpu_beside_a_gpu_warns(monkeypatch, caplog):
+    monkeypatch.setattr(devices, "has_gpu", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    assert devices.choose_device("cpu").type == "cpu" and not caplog.text
+    assert devices.choose_device("auto").type == "cpu" and "cannot use" in caplog.text
+
+
+def test_pruned_heads_are_refused_with_the_remedy(tiny, tmp_path):
+    def prune(weights):
+        for part in ("query", "key", "value"):
+            for kind in ("weight", "bias"):
+                name = f"encoder.layer.1.attention.self.{part}.{kind}"
+                weights[name] = weights[name][:8].clone()
+
+    with pytest.raises(TreelensError, match=r"6 of its weights .* If heads were pruned"):
+        treelens.attention(WORDS, edited(tiny("bert"), tmp_path / "m", prune))
+
+
+def test_gemma_3n_gives_its_attention_and_refuses_its_states():
+    tokenizer = tiny_models.byte_level("<s> $A")
+    sizes = {"vocab_size": len(tokenizer), "vocab_size_per_layer_input": len(tokenizer)}
+    sizes |= {"hidden_size_per_layer_input": 4, "laurel_rank": 2, "num_kv_shared_layers": 0}
+    sizes |= {"layer_types": ["sliding_attention", "full_attention", "full_attention"]}
+    config = hf.Gemma3nTextConfig(
+        **tiny_models.DECODER | sizes, activation_sparsity_pattern=[0.0] * 3
     )
-    adapted = peft.get_peft_model(task.from_pretrained(base), config)
-    adapted.save_pretrained(tmp_path / "adapter")
-    tokenizer = hf.AutoTokenizer.from_pretrained(base)
-    found, in_memory = (
-        treelens.attention(WORDS, given) for given in (tmp_path / "adapter", (adapted, tokenizer))
-    )
-    merged = treelens.attention(WORDS, (adapted.merge_and_unload(), tokenizer))
-    np.testing.assert_allclose(found, merged, atol=2e-3)
-    np.testing.assert_allclose(in_memory, merged, atol=2e-3)
-    assert abs(found - treelens.attention(WORDS, base)).max() > 0.02
+    model = (hf.AutoModel.from_config(config), tokenizer)
+    assert treelens.attention(WORDS, model).shape == (3, 2, 5, 5)
+    with pytest.raises(TreelensError, match="several streams of states"):
+        treelens.reducibility([WORDS], model)
+    with pytest.raises(TreelensError, match="several streams of states"):
+        treelens.select(SELECTION, model, method="bilinear", sentences=5)
+
+
+def test_a_checkpoint_without_a_tokenizer_takes_its_models(tiny, loaded, tmp_path):
+    parent = shutil.copytree(tiny("gpt2"), tmp_path / "output")
+    for folder in (parent / "checkpoint-5", tmp_path / "apart"):
+        tiny_models.build("gpt2", 1)[0].save_pretrained(folder)
+    with pytest.raises(TreelensError, match="no tokenizer files"):
+        load_model(ModelSpec(str(tmp_path / "apart")))
+    for spec in (
+        ModelSpec(str(parent / "checkpoint-5")),
+        ModelSpec(str(tmp_path / "apart"), tokenizer_of=(str(parent), None)),
+    ):
+        assert load_model(spec).tokenizer.encode(WORDS) == loaded("gpt2").tokenizer.encode(WORDS)

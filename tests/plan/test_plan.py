@@ -124,8 +124,8 @@ def test_widening_an_axis_adds_its_runs():
 
 
 def names_of(settings, targets=()):
-    settings["analyses"] = contents.asked_for(Layout(Grid(settings)), targets)
-    return [analysis.name for analysis in Layout(Grid(settings)).analyses]
+    layout = Layout(Grid(settings), lambda: contents.target_analyses(layout, targets))
+    return [analysis.name for analysis in layout.analyses]
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,11 @@ import pytest
 from huggingface_hub import constants
 
 import treelens
-from helpers import SELECTION, call
+from helpers import SELECTION, call, findings_with
+from treelens.analyses.ablation.plan import paradigms
 from treelens.errors import TreelensError
 from treelens.files import sha256
+from treelens.models.hub import locate_model
 from treelens.models.identity import ModelSpec
 from treelens.models.model import load_model
 from treelens.plan import disk
@@ -24,6 +26,7 @@ from treelens.plan.data_steps import pin_model
 from treelens.plan.grid import Grid
 from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings, read_yaml
+from treelens.report.findings import warnings_of
 
 COMMITS = {"main": "a" * 40, "step9": "b" * 40, "step10": "a" * 40}
 
@@ -31,7 +34,9 @@ COMMITS = {"main": "a" * 40, "step9": "b" * 40, "step10": "a" * 40}
 @pytest.fixture
 def hub(tiny, tmp_path, monkeypatch):
     """A stand-in for the Hub on this machine, with one model that has a branch for each step."""
-    folders = {"a" * 40: Path(tiny("gpt2")), "b" * 40: Path(tiny("gpt2", 1))}
+    licensed = shutil.copytree(tiny("gpt2"), tmp_path / "served")
+    (licensed / "LICENSE.txt").write_text("Free.")
+    folders = {"a" * 40: licensed, "b" * 40: Path(tiny("gpt2", 1))}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -119,10 +124,57 @@ def test_steps_are_read_from_names_or_given():
     assert series[99] == {"name": "a/b", "revision": "final", "precision": "int8"}
     for wrong, message in (
         (["main"], "no step can be read"),
+        (["lab/pythia-70m"], "no step can be read"),
+        (["g/multiberts-seed_0"], "no step can be read"),
+        (["stage1-step9000-tokens4B", "stage2-ingredient1-step100"], "stage2.* start its count"),
         (["step1", "step01"], "step 1 twice"),
     ):
         with pytest.raises(TreelensError, match=message):
-            resolve_series("m", {"name": "a/b", "checkpoints": wrong})
+            resolve_series("m", {"name": "a/b-70m", "checkpoints": wrong})
+    staged = ["stage1-step9000", {"revision": "stage2-step100", "step": 9100}]
+    assert list(resolve_series("m", {"name": "a/b", "checkpoints": staged})) == [9000, 9100]
+
+
+def test_offline_a_copy_that_lacks_only_its_licence_is_whole(hub, tiny, monkeypatch):
+    folder, _ = locate_model(ModelSpec("lab/model"))
+    (folder / "LICENSE.txt").unlink()
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    for revision in (None, "a" * 40):
+        assert locate_model(ModelSpec("lab/model", revision))[0] == folder
+    (folder / "model.safetensors").unlink()
+    with pytest.raises(TreelensError, match="not cached"):
+        locate_model(ModelSpec("lab/model"))
+
+
+@pytest.mark.parametrize(
+    ("text", "lines"),
+    [
+        ("models:\n  a: {name: x}\npapers: no\nmodels: {}", "1 and 4"),
+        ("m:\n  a:\n    k: 1\n  b:\n    k: 1\n    j: 2\n    k: 3", "5 and 7"),
+    ],
+)
+def test_a_repeated_key_is_refused_with_both_lines(tmp_path, text, lines):
+    (tmp_path / "config.yaml").write_text(text)
+    with pytest.raises(TreelensError, match=f"lines {lines},"):
+        read_yaml(tmp_path / "config.yaml")
+
+
+def test_each_paradigm_keeps_a_name_of_its_own():
+    files = ["dev/pairs.csv", "test/pairs.csv", "agr.subject.jsonl", "agr.object.jsonl"]
+    files += ["mine.v2.csv", "x.csv", "x.jsonl"]
+    layout = Layout(Grid(load_settings({"ablation": {"paradigms": files}})))
+    names = ["dev-pairs", "test-pairs", "agr.subject", "agr.object", "mine", "x.csv", "x.jsonl"]
+    assert paradigms(layout) == dict(zip(names, files, strict=True))
+
+
+def test_checkpoints_with_the_same_weights_draw_a_warning(tmp_path):
+    rows = [
+        {"step": step, "weights": weights, "causal": False, "sentences": 500}
+        for step, weights in ((1, "a"), (2, "b"), (3, "b"))
+    ]
+    assert warnings_of(findings_with("checkpoints", tmp_path, rows)) == [
+        "Warning for enbert: the checkpoints of steps 2 and 3 have the same weights."
+    ]
 
 
 def test_only_what_is_named_runs():

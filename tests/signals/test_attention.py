@@ -240,7 +240,7 @@ def test_unusable_models_get_a_clear_error(tiny, tmp_path):
     custom = {"model_type": "mine", "auto_map": {"AutoConfig": "mine.C", "AutoModel": "mine.M"}}
     (copy / "config.json").write_text(json.dumps(config | custom))
     (copy / "mine.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
-    refused(copy, "--trust-remote-code")
+    refused(copy, "trust_remote_code=True")
     assert not (tmp_path / "ran").exists()
 
 
@@ -270,7 +270,7 @@ def test_shards_read_back_as_one_store(stored, loaded):
         (lambda data: data[:-2], "truncated"),
         (lambda data: data[:40], "truncated"),
         (lambda data: b"", "not a treelens attention store"),
-        (lambda data: data.replace(b'"version": 2', b'"version": 3'), "newer"),
+        (lambda data: data.replace(b'"version": 3', b'"version": 4'), "newer"),
     ],
 )
 def test_a_bad_store_is_refused_by_name(stored, damage, message):

@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import pytest
@@ -130,6 +131,38 @@ def test_paragraphs_and_a_line_of_several_sentences(tiny, tmp_path, caplog):
     call("parse", path, "--parser", parser, "--paragraphs", "--order", "confidence", "-o", output)
     by_confidence = sorted(trees, key=lambda tree: sum(tree.confidence) / len(tree))
     assert treelens.read(output) == by_confidence != trees
+
+
+@pytest.mark.parametrize(
+    ("preset", "sentences"),
+    [
+        (
+            "en",
+            ["The dam broke in 1884.[2][3]", "Prof. Ode saw Fig. 2.", "It went to NASA.", "Fine."],
+        ),
+        ("en", ['"It rains.', 'We stay."', "Nobody moved."]),
+        (
+            "de",
+            ["Es kostet ca. 5 Euro bzw. 6 Dollar.", "Das war 1999.", "»Komm!«, rief er.", "»Ja.«"],
+        ),
+        ("de", ["Das Haus stammt aus dem 18. Jahrhundert.", "Es steht leer."]),
+        ("ja", ["「雨だ。」と父が叫んだ。", "皆が走った。"]),
+    ],
+)
+def test_footnotes_abbreviations_years_and_quotations(preset, sentences):
+    found = treelens.load(preset)._splitter(paragraphs=True).read([" ".join(sentences)], "f")
+    assert [tree.comment("text") for tree in found] == sentences
+
+
+def test_a_long_paragraph_takes_the_memory_of_its_sentences():
+    text = " ".join(f"Then the wheel turned {number} times." for number in range(3000))
+    tracemalloc.start()
+    found = replace(TRAINED, paragraphs=True).read([text[: text.index("Then", 30_000)]], "f")
+    kept, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < kept + 10**6 and len(found) > 800
+    texts = [tree.comment("text") for tree in Splitter(paragraphs=True).read([text], "f")]
+    assert " ".join(texts) == text and len(texts) == 3000
 
 
 def test_marks_line_ends_and_empty_lines(tmp_path):

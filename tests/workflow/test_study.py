@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import sys
 from collections import Counter
 
 import pytest
@@ -198,6 +200,22 @@ def test_adding_a_model_or_a_checkpoint_runs_only_that(study, tiny):
     assert len(wildcards) > 10 and all(re.search("third|step=?500", line) for line in wildcards)
 
 
+def test_a_target_prints_no_summary_and_a_double_dash_is_kept(study):
+    for arguments in (["downloads"], ["--resources", "gpu=1", "--", "attention"], ["--unlock"]):
+        done = command(study, "run", *arguments)
+        assert not done.stdout and re.search("up to date|Done|Unlocked", done.stderr)
+
+
+def test_a_users_file_with_other_content_and_an_older_date_reruns_its_job(study):
+    pairs = study / "mine.csv"
+    before = pairs.read_text()
+    pairs.write_text(before.replace("a cat", "an cat"))
+    os.utime(pairs, (0, 0))
+    jobs = planned(study)
+    pairs.write_text(before)
+    assert jobs["ablate_heads"] == 1 and planned(study) == {}
+
+
 def test_new_weights_stay_new_after_downloads(study, tiny):
     shutil.copy(f"{tiny('bert')}/model.safetensors", study / "encoder")
     assert planned(study) == {}
@@ -236,12 +254,44 @@ def test_a_jobs_memory_grows_with_its_model(tiny, tmp_path):
     assert "stores still to be made will take about" in done.stderr
 
 
+def test_a_starting_parser_with_an_older_date_is_fitted_from_again(tiny, tmp_path):
+    language = {"selection": {"files": str(SELECTION)}, "evaluation": {"files": str(EVALUATION)}}
+    config = {"papers": False, "models": {"m": {"name": tiny("bert")}}}
+    config["languages"] = {"xx": language | {"from": "start.json"}}
+    (tmp_path / "config.yaml").write_text(json.dumps(config))
+    target = "results/parsers/xx/m/weighted/size1000-heads0-seed0.json"
+    for size in (5, 6):
+        start = treelens.select(SELECTION, tiny("bert"), method="weighted", sentences=size)
+        start.save(tmp_path / "start.json")
+        os.utime(tmp_path / "start.json", (0, 0))
+        if size == 5:
+            command(tmp_path, "run", target)
+    assert planned(tmp_path, target) == {"fit_parser": 1}
+
+
+def test_a_model_that_is_kept_on_the_cpu_gets_every_core_and_no_gpu(tiny, tmp_path):
+    language = {"selection": {"files": str(SELECTION)}, "evaluation": {"files": str(EVALUATION)}}
+    models = {"near": {"name": tiny("bert"), "device": "cpu"}, "far": {"name": tiny("bert")}}
+    config = {"papers": False, "models": models, "languages": {"xx": language}}
+    (tmp_path / "config.yaml").write_text(json.dumps(config))
+    (tmp_path / "Snakefile").write_text(
+        "import treelens.machine as m\nm.has_gpu = lambda: True\nm.usable_cpus = lambda: 8\n"
+        f"module t:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n    config: {config}\n"
+        "use rule * from t\n"
+    )
+    arguments = [sys.executable, "-m", "snakemake", "attention", "-n", "--cores", "8"]
+    output = subprocess.check_output(arguments, cwd=tmp_path, text=True)
+    found = re.findall(r"model=(\w+), role.*\n.*\n(?:\s*threads: (\d+)\n)?.*gpu=(\d)", output)
+    assert set(found) == {("near", "8", "0"), ("far", "", "1")}
+
+
 def test_a_users_profile_keeps_its_gpus(tmp_path):
     (tmp_path / "site").mkdir()
     (tmp_path / "site/config.yaml").write_text("{cores: 1, resources: {gpu: 4}}")
     (tmp_path / "config.yaml").write_text(
         f"languages: {{en: {{selection: {{files: {SELECTION}}}}}}}"
     )
-    for arguments, gpus in ((["--profile", "site"], 4), (["-F"], 1)):
+    wide = ["-F", "--set-resources", "extract_attention:gpu=3"]
+    for arguments, gpus in ((["--profile", "site"], 4), (["-F"], 1), (wide, 3)):
         done = command(tmp_path, "run", "results/data/en/selection.conllu", "--verbose", *arguments)
         assert re.search(rf"Provided resources: gpu=\D*{gpus}\b", done.stderr)

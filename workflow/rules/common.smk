@@ -1,6 +1,7 @@
 # What every rule file may use.
 
 from treelens.code_hash import code_hash, pages_hash, registered_hash
+from treelens.files import sha256
 from treelens.machine import QUIET_JOBS
 from treelens.plan.checkpoints import checkpoint_key
 from treelens.plan.layout import SELECTION, test_of_suffix
@@ -59,6 +60,18 @@ def corpora(*names, signal=lambda wildcards: "attention"):
     return unpack(inputs)
 
 
+def run_settings(wildcards):
+    return settings | {"analyses": layout.asked}
+
+
+def users_file(path):
+    """An input and its digest. Only that decides a rerun, since a copy may bring an older date."""
+    is_made_here = path.startswith(f"{RESULTS}/")
+    return (
+        (path, None) if is_made_here or not os.path.isfile(path) else (ancient(path), sha256(path))
+    )
+
+
 def item_code(wildcards):
     _, item = contents.all_items()[wildcards.item]
     return code_hash(item.module, *(analysis.findings for analysis in all_analyses().values()))
@@ -66,5 +79,5 @@ def item_code(wildcards):
 
 def print_summary():
     summary = Path(RESULTS, "summary.txt")
-    if summary.is_file() and "all" in TARGETS and QUIET_JOBS not in os.environ:
+    if summary.is_file() and "all" in targets() and QUIET_JOBS not in os.environ:
         print("", summary.read_text(encoding="utf-8"), sep="\n", file=sys.stderr)

@@ -90,10 +90,10 @@ rule modify_treebank:
 
 rule downloads:
     input:
-        [layout.treebank(*treebank) for treebank in layout.all_treebanks()],
-        list(map(layout.model, layout.all_models())),
-        [
-            layout.model(checkpoint_key(key, n))
+        lambda w: [layout.treebank(*treebank) for treebank in layout.all_treebanks()],
+        lambda w: list(map(layout.model, layout.all_models())),
+        lambda w: [
+            layout.model(checkpoint_key(key, number))
             for key in layout.all_models()
-            for n in layout.series(key)
+            for number in layout.series(key)
         ],

@@ -3,7 +3,7 @@
 
 rule collect_scores:
     input:
-        contents.every_score(layout),
+        lambda w: contents.every_score(layout),
     output:
         table=report(f"{RESULTS}/scores.tsv", category="Scores"),
         summary=f"{RESULTS}/summary.txt",
@@ -17,8 +17,8 @@ rule collect_scores:
     threads: one_cpu
     params:
         step=step("treelens.report.steps:collect_scores"),
-        code=code_hash(*(analysis.findings for analysis in layout.analyses)),
-        settings=settings,
+        code=lambda w: code_hash(*(analysis.findings for analysis in layout.analyses)),
+        settings=run_settings,
     script:
         RUN_STEP
 
@@ -63,7 +63,7 @@ use rule render_table as render_figure with:
 
 use rule collect_scores as render_report with:
     input:
-        contents.report_inputs(layout),
+        lambda w: contents.report_inputs(layout),
     output:
         page=f"{RESULTS}/report.html",
         config=f"{RESULTS}/config.yaml",

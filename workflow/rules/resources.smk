@@ -21,7 +21,7 @@ def model_cpus(wildcards):
     """On a CPU, a model runs alone: its threads wait for each other if one is interrupted."""
     if workflow.non_local_exec or workflow.remote_exec:
         return 4
-    return one_cpu(wildcards) if has_gpu() else workflow.cores
+    return one_cpu(wildcards) if has_gpu() and device_of(wildcards) != "cpu" else workflow.cores
 
 
 def megabytes(paths):
@@ -65,7 +65,7 @@ def device_of(wildcards):
 
 
 def check_disk():
-    if "all" in TARGETS:
+    if "all" in targets():
         try:
             require_disk(layout)
         except TreelensError as error:
@@ -81,7 +81,7 @@ def cancel_timers():
 
 def running_a_model(mb, mb_per_input_mb, minutes, minutes_per_input_mb, per_text_mb):
     return {
-        "gpu": 1,
+        "gpu": lambda wildcards: int(device_of(wildcards) != "cpu"),
         "device": device_of,
         "mem_mb": for_model(mb, mb_per_input_mb, megabytes_held),
         "runtime": for_model(minutes, minutes_per_input_mb, minutes_taken(per_text_mb)),
@@ -93,5 +93,13 @@ HOLDS_A_STORE = {"mem_mb": scaled(1000, 3), "runtime": scaled(10, 0.05)}
 
 # `gpu` is only a counter: without a limit, every GPU rule would start at once. It is not in the
 # default profile, whose `resources` would replace those of the user's profile whole.
+# It also caps each job's share, so it is raised to the most that --set-resources gives a rule.
+by_rule = workflow.resource_settings._parsed_overwrite_resources
 if "gpu" not in workflow.global_resources:
-    workflow.register_resource("gpu", 1)
+    shares = [resources["gpu"] for resources in by_rule.values() if "gpu" in resources]
+    workflow.register_resource("gpu", max([1, *(s.value for s in shares if not s.is_evaluable())]))
+
+# Profiles written for treelens 0.2 know the rule fit_parser by its earlier name.
+for overrides in (by_rule, workflow.resource_settings._parsed_overwrite_threads):
+    if "select_heads" in overrides:
+        overrides.setdefault("fit_parser", overrides["select_heads"])

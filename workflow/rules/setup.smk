@@ -2,6 +2,7 @@
 
 from snakemake.logging import logger
 
+from treelens.analyses.trees.plan import starting_parser
 from treelens.errors import TreelensError
 from treelens.plan import contents
 from treelens.plan.disk import describe_disk
@@ -12,21 +13,41 @@ from treelens.plan.settings import load_settings, read_yaml
 from treelens.registry import all_analyses
 
 share_source_with_jobs()
-TARGETS = (workflow.dag_settings and workflow.dag_settings.targets) or ["all"]
+
+
+def targets():
+    """Snakemake knows them only once it has read the whole Snakefile."""
+    return (workflow.dag_settings and workflow.dag_settings.targets) or ["all"]
+
+
+def target_analyses():
+    try:
+        return contents.target_analyses(layout, targets())
+    except TreelensError as error:
+        sys.exit(f"error: {error}")
+
+
+def whole_run(wildcards):
+    logger.info(f"The summary goes to {RESULTS}/summary.txt.", extra={"summary": True})
+    return contents.whole_run(layout)
+
 
 try:
+    for path in workflow.overwrite_configfiles if IS_MAIN else ():
+        read_yaml(Path(path))  # Snakemake's reader lets a repeated key pass
     local_config = Path("config.yaml")
     is_overlay = IS_MAIN and local_config.is_file()
     is_overlay = is_overlay and not local_config.samefile(HOME / local_config)
     settings = load_settings(read_yaml(local_config) if is_overlay else {}, config)
-    settings["analyses"] = contents.asked_for(Layout(Grid(settings)), TARGETS)
     grid = Grid(settings)
-    layout = Layout(grid)
-    running = [analysis.name for analysis in layout.analyses]
-    KEPT_TARGETS = [name for name in contents.kept_targets(layout) if name in running]
-    for treebank in layout.all_treebanks():
-        layout.sources(*treebank)
-    contents.report_inputs(layout)
+    layout = Layout(grid, target_analyses)
+    # A missing file is refused now, in one line, and not in the middle of planning.
+    configured = Layout(grid)
+    for treebank in configured.all_treebanks():
+        configured.sources(*treebank)
+    contents.report_inputs(configured)
+    for language in grid.languages:
+        starting_parser(configured, grid.headline(grid.first_pair(language), "weighted"))
 except TreelensError as error:
     sys.exit(f"error: {error}")
 
@@ -35,7 +56,7 @@ RESULTS = layout.root
 config.clear()
 config.update(settings)
 
-logger.info(f"Results go to {RESULTS}.", extra={"results": RESULTS, "whole": "all" in TARGETS})
+logger.info(f"Results go to {RESULTS}.", extra={"results": RESULTS})
 if workflow.output_settings.dryrun:
     print(describe_disk(layout), file=sys.stderr)
 

@@ -44,6 +44,7 @@ properties:
         trust_remote_code: {type: boolean}
         precision: {enum: [auto, float32, bfloat16, float16, int8]}
         device: {type: string, pattern: "^(auto|cpu|cuda(:[0-9]{1,2})?|mps)$"}
+        start: {type: string}
         causal: {type: boolean}
         checkpoints:
           type: array

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TypeAlias
 
@@ -12,19 +12,23 @@ from treelens.analyses.ablation.chosen_heads import top_heads
 from treelens.analyses.ablation.paradigms import fetch_paradigm, known_paradigms
 from treelens.analyses.ablation.run import SCORINGS, Ablation, PairTest
 from treelens.analyses.heads.result import Heads
-from treelens.analyses.heads.table_file import read_head_table
-from treelens.defaults import ABLATED_HEADS, ABLATION_CONTROLS, DEVICE, PRECISION
+from treelens.analyses.heads.table_file import read_head_table, tidy_head_table
+from treelens.api.arguments import checked, each_of
+from treelens.defaults import ABLATED_HEADS, ABLATION_CONTROLS, DEVICE, PRECISION, START
 from treelens.errors import TreelensError
 from treelens.files import PathLike
 from treelens.machine import cache_folder
 from treelens.models.source import ModelArgument, ModelSource
-from treelens.treebank.minimal_pairs import MinimalPair, as_pair, read_pairs
+from treelens.treebank.minimal_pairs import MinimalPair, pair_from, read_pairs
 
 log = logging.getLogger(__name__)
 
-Pairs: TypeAlias = PathLike | Iterable[PathLike | tuple[str, str]]
+Pairs: TypeAlias = (
+    PathLike | Iterable[PathLike | tuple[str, str] | Mapping[str, str]] | pd.DataFrame
+)
 
 
+@checked
 def ablate(
     files: Pairs,
     /,
@@ -40,6 +44,7 @@ def ablate(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    start: str = START,
     cache: bool | None = None,
 ) -> Ablation:
     """Score minimal pairs intact, without a relation's `top` heads, and without random others.
@@ -51,9 +56,9 @@ def ablate(
         raise TreelensError(f"unknown scoring {scoring!r}: use {' or '.join(SCORINGS)}")
     if controls < 0 or (pairs is not None and pairs < 1):
         raise TreelensError("`controls` cannot be negative, and `pairs` must be at least 1")
-    source = ModelSource(model, revision, trust_remote_code, precision, device, cache)
+    source = ModelSource(model, revision, trust_remote_code, precision, device, cache, start)
     table = heads.frame if isinstance(heads, Heads) else heads
-    table = table if isinstance(table, pd.DataFrame) else read_head_table(table)
+    table = tidy_head_table(table) if isinstance(table, pd.DataFrame) else read_head_table(table)
     removed = top_heads(table, relation.lower(), top)
     by_file = _read(files)
     with source.open(with_head=True) as loaded:
@@ -64,11 +69,15 @@ def ablate(
 
 def _read(files: Pairs) -> dict[str, list[MinimalPair]]:
     found: dict[str, list[MinimalPair]] = {}
-    for given in [files] if isinstance(files, str | os.PathLike) else files:
+    if isinstance(files, pd.DataFrame):
+        files = files.to_dict("records")
+    for given in (
+        [files] if isinstance(files, str | os.PathLike | Mapping) else each_of(files, "pairs")
+    ):
         if isinstance(given, str | os.PathLike):
             found[str(given)] = read_pairs(_locate(given))
         else:
-            found.setdefault("given", []).append(as_pair(*given))
+            found.setdefault("given", []).append(pair_from(given))
     return found
 
 

@@ -2,6 +2,7 @@
 
 import logging
 
+from treelens.api.arguments import checked
 from treelens.api.trees import Treebank, as_treebank
 from treelens.scores.evaluation import (
     Comparison,
@@ -17,6 +18,7 @@ from treelens.treebank.sentence import Sentence
 log = logging.getLogger(__name__)
 
 
+@checked
 def evaluate(
     gold: Treebank,
     predicted: Treebank,
@@ -36,6 +38,7 @@ def evaluate(
     return scores
 
 
+@checked
 def compare(
     gold: Treebank,
     a: Treebank,

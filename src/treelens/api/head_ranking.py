@@ -7,8 +7,9 @@ from threadpoolctl import threadpool_limits
 
 from treelens.analyses.heads.result import Heads
 from treelens.analyses.heads.run import choose_relations, run
+from treelens.api.arguments import checked
 from treelens.api.trees import Treebank, as_treebank
-from treelens.defaults import DEVICE, PRECISION
+from treelens.defaults import DEVICE, PRECISION, START
 from treelens.errors import TreelensError
 from treelens.models.source import ModelArgument, ModelSource
 from treelens.store.features import features
@@ -22,6 +23,7 @@ from treelens.treebank.withheld import require_words
 log = logging.getLogger(__name__)
 
 
+@checked
 def heads(
     treebank: Treebank,
     model: ModelArgument,
@@ -34,13 +36,14 @@ def heads(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    start: str = START,
     cache: bool | None = None,
 ) -> Heads:
     """Rank every head on `treebank`, and score it on `test`, or else on the last fifth, held out.
 
     `sentences` takes the first so many of each. `relation` names some, with or without subtypes.
     """
-    source = ModelSource(model, revision, trust_remote_code, precision, device, cache)
+    source = ModelSource(model, revision, trust_remote_code, precision, device, cache, start)
     selection = first_sentences(as_treebank(treebank), sentences)
     require_words(selection)
     chosen_scheme = choose_scheme(scheme, selection)

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Any, cast
 
 from threadpoolctl import threadpool_limits
 
+from treelens.api.arguments import checked
 from treelens.api.trees import Text, Tree, as_tree, as_trees, require_trees
 from treelens.conventions import Floats
 from treelens.defaults import DEVICE, PRECISION
-from treelens.errors import TreelensError
+from treelens.errors import TreelensError, option
 from treelens.files import PathLike
 from treelens.models.identity import ModelInfo
 from treelens.models.source import ModelArgument, ModelSource
@@ -50,16 +51,19 @@ class Parser:
             "model": parser.model.name,
             "revision": parser.model.revision,
             "decoder": parser.decoder,
+            "start": parser.model.start,
             "scheme": parser.scheme,
             "tokenizer": parser.tokenizer is not None,
             "parameters": parser.scorer.parameters(),
             **parser.about,
         }
 
+    @checked
     def parse(self, sentence: Text, *, decoder: str | None = None, gold_root: bool = False) -> Tree:
         """One sentence: a string, a list of words, or a tree. `gold_root` keeps a tree's root."""
         return self.parse_all([sentence], decoder=decoder, gold_root=gold_root)[0]
 
+    @checked
     def parse_all(
         self,
         sentences: Iterable[Text],
@@ -89,6 +93,7 @@ class Parser:
             ((_, found),) = self._features(model, sentences)
         return self._parser.scorer.score(found).scores
 
+    @checked
     def save(self, path: PathLike) -> None:
         save_parser(path, self._parser)
 
@@ -96,7 +101,7 @@ class Parser:
         return f"<Parser {self._parser.method} on {self._parser.model.name}>"
 
     def _splitter(self, tokenized: bool = False, paragraphs: bool = False) -> Splitter:
-        return Splitter(self._parser.tokenizer, tokenized, paragraphs)
+        return Splitter(self._parser.tokenizer, tokenized, paragraphs, self._parser.language)
 
     @contextmanager
     def _open_model(self, sentences: Sequence[Sentence]) -> Iterator["Model"]:
@@ -135,8 +140,8 @@ class Parser:
             self._has_warned_of_roots = True
             log.warning(
                 "the method %s does not find the root, so these trees will be poor: it needs "
-                "--gold-root. Select with --method weighted (or rooted), which does not.",
-                method.name,
+                "%s. Select with %s (or rooted), which does not.",
+                *(method.name, option("gold_root"), option("method", "weighted")),
             )
         if overlap := count_overlap(self._parser.seen, sentences):
             log.warning("%s", describe_overlap(overlap, len(sentences)))
@@ -151,6 +156,7 @@ class Parser:
         return tree
 
 
+@checked
 def load(
     parser: PathLike,
     *,
@@ -169,5 +175,6 @@ def load(
     selected_on = stored.model
     name, revision = (selected_on.name, selected_on.revision) if model is None else (model, None)
     seed = None if allow_other_weights and model is not None else selected_on.random_seed
-    source = ModelSource(name, revision, trust_remote_code, precision, device, cache, seed)
+    loading = (trust_remote_code, precision, device, cache)
+    source = ModelSource(name, revision, *loading, selected_on.start_to_repeat, seed)
     return Parser(stored, source, allow_other_weights)

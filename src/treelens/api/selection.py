@@ -1,20 +1,23 @@
 """Selecting a parser."""
 
 import logging
+import os
 from dataclasses import asdict, replace
 from typing import cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from treelens.api.arguments import checked
 from treelens.api.parser import Parser
 from treelens.api.trees import Treebank, as_treebank
 from treelens.code_hash import code_hash, registered_hash
-from treelens.defaults import DEVICE, ENSEMBLE_SIZE, PRECISION, SELECTION_SENTENCES
-from treelens.errors import TreelensError
+from treelens.defaults import DEVICE, ENSEMBLE_SIZE, PRECISION, SELECTION_SENTENCES, START
+from treelens.errors import TreelensError, option
 from treelens.files import PathLike
 from treelens.models.pieces import report_coverage
 from treelens.models.source import ModelArgument, ModelSource
+from treelens.parsing.fitted_parser import FittedParser
 from treelens.parsing.methods.state_fitting import state_number
 from treelens.parsing.selection import check_selection, check_start, select_parser
 from treelens.parsing.storage import load_parser, parser_from_text, parser_text
@@ -29,6 +32,7 @@ from treelens.treebank.withheld import require_words
 log = logging.getLogger(__name__)
 
 
+@checked
 def select(
     treebank: Treebank,
     model: ModelArgument | None = None,
@@ -45,6 +49,7 @@ def select(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    start: str = START,
     cache: bool | None = None,
 ) -> Parser:
     """Select on the first `sentences` of a treebank (1,000), or with `seed` on a random sample.
@@ -55,21 +60,21 @@ def select(
     tokenizer: whether to train one on the treebank's text
     scheme: "ud" or "sud"; by default the labels decide
     """
-    start = start_from._parser if isinstance(start_from, Parser) else None
-    if start is None and start_from is not None:
-        start = load_parser(cast(PathLike, start_from))
-    if model is None and start is None:
+    parser = _starting_parser(start_from)
+    if model is None and parser is None:
         raise TreelensError("give a model, or a parser to start from")
-    if model is None and start is not None:
-        model, revision = start.model.name, start.model.revision
-    method = method or ("weighted" if start else "ensembles")
+    if model is None and parser is not None:
+        model, revision = parser.model.name, parser.model.revision
+    if parser is not None and start == START:
+        start = parser.model.start_to_repeat
+    method = method or ("weighted" if parser else "ensembles")
     chosen_method = find_method(method)
     if layer is not None and chosen_method.signal == "attention":
         raise TreelensError(
             f"a layer is for the probes on hidden states, and {method} reads attention"
         )
     source = ModelSource(
-        cast(ModelArgument, model), revision, trust_remote_code, precision, device, cache
+        cast(ModelArgument, model), revision, trust_remote_code, precision, device, cache, start
     )
     every = as_treebank(treebank)
     size = min(SELECTION_SENTENCES, len(every)) if sentences is None else sentences
@@ -77,13 +82,15 @@ def select(
     require_words(chosen)
     check_selection(chosen, heads)
     chosen_scheme = choose_scheme(scheme, every)
-    if start:
-        check_start(start, chosen_method, chosen_scheme)
-    splitter = train_tokenizer(every) if tokenizer else None
+    if parser:
+        check_start(parser, chosen_method, chosen_scheme)
+    splitter = train_tokenizer(every) if tokenizer else parser.tokenizer if parser else None
+    if splitter and not tokenizer:
+        log.info("it keeps the starting parser's tokenizer; %s trains one", option("tokenizer"))
     log.info("selecting on %d of the treebank's %d sentences", len(chosen), len(every))
     with source.open() as loaded:
-        if start:
-            start.require_model(loaded.info)
+        if parser:
+            parser.require_model(loaded.info)
         if layer is not None:
             state_number(layer, loaded.info.depth)  # refuses a wrong one before the extraction
 
@@ -93,7 +100,7 @@ def select(
                 # One thread, as in the workflow, so that both give the same parser.
                 threadpool_limits(1, user_api="blas"),
             ):
-                fitted = select_parser(chosen_method, corpus, chosen_scheme, heads, layer, start)
+                fitted = select_parser(chosen_method, corpus, chosen_scheme, heads, layer, parser)
             return [np.frombuffer(parser_text(fitted).encode(), np.uint8)]
 
         # A fit can take as long as the model does, so the parser is cached too.
@@ -104,7 +111,7 @@ def select(
             chosen_scheme.name,
             heads,
             layer,
-            start and parser_text(start),
+            parser and parser_text(parser),
         ]
         data = [[sentence.rows, loaded.tokenizer.encode(sentence.words)] for sentence in chosen]
         prefix = loaded.cache_key and [loaded.cache_key, code, settings]
@@ -112,3 +119,11 @@ def select(
         (text,) = cached_once(prefix and [prefix, data], fit, lambda: report_coverage(coverage))
     selected = parser_from_text(text.tobytes(), "that was just selected")
     return Parser(replace(selected, tokenizer=splitter), source)
+
+
+def _starting_parser(given: PathLike | Parser | None) -> FittedParser | None:
+    if isinstance(given, Parser):
+        return given._parser
+    if not isinstance(given, str | os.PathLike | None):
+        raise TreelensError(f"`start_from` must be a parser, a path or a preset, not {given!r:.60}")
+    return None if given is None else load_parser(given)

@@ -7,6 +7,7 @@ import numpy as np
 
 from treelens.analyses.reducibility.annotation import CAUSAL_WARNING, annotate
 from treelens.analyses.reducibility.run import run
+from treelens.api.arguments import checked
 from treelens.api.trees import Text, Tree, as_tree, as_trees
 from treelens.conventions import Floats
 from treelens.defaults import (
@@ -15,6 +16,7 @@ from treelens.defaults import (
     PRECISION,
     REDUCIBILITY_EXPONENT,
     REDUCIBILITY_LAYERS,
+    START,
 )
 from treelens.errors import TreelensError
 from treelens.models.source import ModelArgument, ModelSource
@@ -26,6 +28,7 @@ from treelens.treebank.withheld import require_words
 log = logging.getLogger(__name__)
 
 
+@checked
 def attention(
     sentence: Text,
     model: ModelArgument,
@@ -34,6 +37,7 @@ def attention(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    start: str = START,
     cache: bool | None = None,
 ) -> Floats:
     """(layers, heads, words, words): row `i` is where word `i` attends, and sums to 1.
@@ -42,7 +46,9 @@ def attention(
     """
     tree = as_tree(sentence)
     require_words([tree])
-    with ModelSource(model, revision, trust_remote_code, precision, device, cache).open() as loaded:
+    with ModelSource(
+        model, revision, trust_remote_code, precision, device, cache, start
+    ).open() as loaded:
         ((_, found),) = features(loaded, "attention", [tree.words])
     info, n = loaded.info, len(tree)
     by_block = np.full((info.depth, info.heads, n, n), np.nan, np.float32)
@@ -50,6 +56,7 @@ def attention(
     return by_block
 
 
+@checked
 def reducibility(
     sentences: Iterable[Text],
     model: ModelArgument,
@@ -64,6 +71,7 @@ def reducibility(
     trust_remote_code: bool = False,
     precision: str = PRECISION,
     device: str = DEVICE,
+    start: str = START,
     cache: bool | None = None,
 ) -> list[Tree]:
     """Trees by Algorithm "r" or "d", whose `reducibility` holds each word's score.
@@ -77,7 +85,9 @@ def reducibility(
         raise TreelensError(f"the exponent must be between 0 and 10, not {exponent}")
     trees = as_trees(sentences)
     require_words(trees)
-    with ModelSource(model, revision, trust_remote_code, precision, device, cache).open() as loaded:
+    with ModelSource(
+        model, revision, trust_remote_code, precision, device, cache, start
+    ).open() as loaded:
         if loaded.info.causal:
             log.warning("%s is causal: %s", loaded.info.name, CAUSAL_WARNING)
         coverage = loaded.tokenizer.measure(tree.words for tree in trees)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from treelens.api.arguments import checked, each_of
 from treelens.defaults import MAX_SENTENCE_WORDS
 from treelens.errors import TreelensError
 from treelens.files import PathLike
@@ -77,7 +78,7 @@ def as_tree(text: Text, splitter: Splitter | None = None) -> Tree:
     if isinstance(text, str):
         text = (splitter or Splitter()).sentence(text)
     elif not isinstance(text, Sentence):
-        text = Sentence.from_words(list(text))
+        text = Sentence.from_words(list(each_of(text, "words")))
     if len(text) > MAX_SENTENCE_WORDS:
         raise TreelensError(too_long(len(text), MAX_SENTENCE_WORDS))
     return Tree(text.rows, text.comments, text.extra_columns)
@@ -86,7 +87,7 @@ def as_tree(text: Text, splitter: Splitter | None = None) -> Tree:
 def as_trees(texts: Iterable[Text], splitter: Splitter | None = None) -> list[Tree]:
     if isinstance(texts, str | Sentence):
         raise TreelensError("give a list of sentences here, not a single one")
-    return [as_tree(text, splitter) for text in texts]
+    return [as_tree(text, splitter) for text in each_of(texts, "sentences")]
 
 
 def require_trees(sentences: Sequence[Sentence]) -> None:
@@ -95,19 +96,29 @@ def require_trees(sentences: Sequence[Sentence]) -> None:
             raise TreelensError(f"sentence {number}: {cause}")
 
 
+def _as_sentences(given: Sentence | Iterable[Sentence]) -> list[Sentence]:
+    sentences = [given] if isinstance(given, Sentence) else list(each_of(given, "trees"))
+    for sentence in sentences:
+        if not isinstance(sentence, Sentence):
+            raise TreelensError(f"give trees here, as `treelens.read` does, not {sentence!r:.60}")
+    return sentences
+
+
 def as_treebank(treebank: Treebank, max_words: int | None = MAX_SENTENCE_WORDS) -> list[Sentence]:
     if isinstance(treebank, str | os.PathLike):
         return read_treebank(treebank, max_words)
-    sentences = [treebank] if isinstance(treebank, Sentence) else list(treebank)
+    sentences = _as_sentences(treebank)
     require_trees(sentences)
     return sentences
 
 
+@checked
 def read(path: PathLike, *, tokenized: bool = False) -> list[Tree]:
     """A CoNLL-U file, or plain text with a sentence on each line."""
     return as_trees(read_input(path, tokenized=tokenized))
 
 
+@checked
 def write(path: PathLike, trees: Iterable[Tree]) -> None:
     """Write CoNLL-U, compressed if the name says so. A failure leaves the old file whole."""
-    write_conllu(path, trees)
+    write_conllu(path, _as_sentences(trees))

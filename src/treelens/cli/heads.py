@@ -10,7 +10,6 @@ from treelens import defaults
 from treelens.cli import options
 from treelens.cli.model_options import with_model_options
 from treelens.cli.outputs import protect_inputs
-from treelens.files import picture_format
 
 
 @with_model_options()
@@ -32,9 +31,7 @@ def heads(
     **loading: Any,
 ) -> None:
     """Which heads track each relation, how surely, and do they beat position?"""
-    protect_inputs([output, plot], [treebank, test, model])
-    if plot:
-        picture_format(plot)
+    protect_inputs([output], [treebank, test, model], pictures=[plot])
     found = treelens.heads(
         treebank,
         model,

@@ -6,10 +6,10 @@ import os
 import sys
 from typing import Annotated
 
-from typer import Exit, Option, Typer
+from typer import Context, Exit, Option, Typer
 
 from treelens.cli import cache, heads, init, parsing, run, scoring, show, treebanks
-from treelens.errors import LevelFormatter, TreelensError
+from treelens.errors import LevelFormatter, TreelensError, speaks_flags
 from treelens.machine import collect_garbage_seldom, treelens_version
 
 app = Typer(
@@ -21,7 +21,7 @@ app = Typer(
 )
 for command in (heads.heads, heads.ablate, init.init):
     app.command()(command)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
+app.command(cls=run.PassingCommand)(run.run)
 for other in (
     *(treebanks.check, treebanks.convert, parsing.select, parsing.parse),
     *(parsing.reducibility, scoring.evaluate, scoring.compare, show.show, cache.cache),
@@ -37,11 +37,13 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _options(
+    context: Context,
     version: Annotated[
         bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    pass
+    token = speaks_flags.set(True)
+    context.call_on_close(lambda: speaks_flags.reset(token))
 
 
 def main() -> None:

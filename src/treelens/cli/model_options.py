@@ -12,6 +12,7 @@ from treelens import defaults
 
 Precision = StrEnum("Precision", "auto float32 bfloat16 float16 int8")
 _PRECISION = "float16 is for a GPU, and int8 for a CPU; auto is the checkpoint's own, if fast."
+_START = "What a causal model reads before each sentence; auto is the separator of its pretraining."
 _REMOTE = Option("--trust-remote-code", help="Run the code in the model's repository.")
 _CACHE = Option("--cache/--no-cache", help="Reuse what the model gave in earlier calls.")
 # Each one's type, option and default.
@@ -20,6 +21,7 @@ _OPTIONS: dict[str, tuple[Any, Any, Any]] = {
     "trust_remote_code": (bool, _REMOTE, False),
     "precision": (Precision, Option(help=_PRECISION), Precision(defaults.PRECISION)),
     "device": (str, Option(help="auto, cpu, cuda, cuda:N or mps."), defaults.DEVICE),
+    "start": (str, Option(metavar="auto|none|TOKEN", help=_START), defaults.START),
     "cache": (bool, _CACHE, True),
 }
 Command = Callable[..., None]

@@ -1,20 +1,24 @@
-"""Refusing, before any work, an output that would destroy an input."""
+"""Refusing, before any work, an output that cannot be written or would destroy an input."""
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from treelens.errors import TreelensError
-from treelens.files import PathLike
+from treelens.files import PathLike, compression_of, picture_format, require_writable
 
 
-def protect_inputs(outputs: Iterable[str | None], inputs: Iterable[PathLike | None]) -> None:
+def protect_inputs(
+    outputs: Sequence[str | None],
+    inputs: Iterable[PathLike | None],
+    pictures: Sequence[str | None] = (),
+) -> None:
     """An input may be a file, `-` for standard input, or a model's folder."""
     from treelens.models.model_files import defining_files
 
-    targets = [output for output in outputs if output and output != "-"]
+    targets = [output for output in (*outputs, *pictures) if output and output != "-"]
     if len({os.path.realpath(target) for target in targets}) < len(targets):
         raise TreelensError(f"two outputs are the same file, {targets[0]}")
     sources: list[PathLike] = []
@@ -22,8 +26,6 @@ def protect_inputs(outputs: Iterable[str | None], inputs: Iterable[PathLike | No
         folder = Path(given).expanduser()
         sources += defining_files(folder) if folder.is_dir() else [given]
     for target in targets:
-        if Path(target).is_dir():
-            raise TreelensError(f"cannot write {target}: it is a folder")
         for source in sources:
             if Path(target).is_file() and _is_same_file(target, source):
                 name = "on standard input" if source == "-" else source
@@ -31,6 +33,8 @@ def protect_inputs(outputs: Iterable[str | None], inputs: Iterable[PathLike | No
                     f"cannot write {target}: it is the input {name}, which would be lost. Choose "
                     "another name."
                 )
+        require_writable(target)
+        (picture_format if target in pictures else compression_of)(target)
 
 
 def _is_same_file(target: str, source: PathLike) -> bool:

@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_WITHOUT_CONFIDENCE = ("ensembles", "rooted", "tree", "structural")
+_NO_CONFIDENCE = "this parser gives no confidence: weighted, bilinear and combined do"
+
 
 @with_model_options()
 def select(
@@ -61,7 +64,8 @@ def select(
     **loading: Any,
 ) -> None:
     """Select a model's heads on a treebank, and save them as a parser."""
-    protect_inputs([output], [treebank, model])
+    start_model = treelens.load(start_from).about["model"] if start_from else None
+    protect_inputs([output], [treebank, model, start_model])
     parser = treelens.select(
         treebank,
         model,
@@ -81,7 +85,7 @@ def select(
     log.info("wrote %s, with %s parameters", output, f"{parser.about['parameters']:,}")
 
 
-@with_model_options("revision")
+@with_model_options("revision", "start")
 def parse(
     source: options.Input,
     parser: Annotated[str, Option(help="A parser file, or a preset: en, de, ..., multilingual.")],
@@ -111,6 +115,8 @@ def parse(
         allow_other_weights=allow_other_weights,
     )
     protect_inputs([output], [locate_parser(parser), model, loaded.about["model"]])
+    if order == "confidence" and loaded.about["method"] in _WITHOUT_CONFIDENCE:
+        raise TreelensError(_NO_CONFIDENCE)
     sentences = _read(source, loaded._splitter(tokenized, paragraphs), file_format, output)
     trees = loaded.parse_all(sentences, decoder=decoder, gold_root=gold_root)
     if order == "confidence":
@@ -121,7 +127,7 @@ def parse(
 def _least_sure_first(trees: list["Tree"]) -> list["Tree"]:
     """By the words' mean confidence. A `sent_id` keeps each one's place in the input."""
     if None in trees[0].confidence:
-        raise TreelensError("this parser gives no confidence: weighted, bilinear and combined do")
+        raise TreelensError(_NO_CONFIDENCE)
     named = [
         tree if tree.comment("sent_id") else tree.with_comment("sent_id", str(n))
         for n, tree in enumerate(trees, 1)

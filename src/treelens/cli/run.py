@@ -4,8 +4,10 @@ import os
 import re
 import sys
 from pathlib import Path
+from typing import Any
 
 from typer import Context
+from typer.core import TyperCommand
 
 from treelens.plan.home import HOME
 
@@ -14,6 +16,15 @@ _ASKS_FOR_OUTPUT = re.compile(
     r"-[pkFfqt]*[nSDlh][pkFfqt]*|--(dry-?run|(d3)?dag|(rule|file)graph|(detailed-)?summary|list.*|lint)"
     r"(=.*)?"
 )
+
+
+class PassingCommand(TyperCommand):
+    """Leaves its arguments as they were typed. The usual parser would swallow a `--`."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        super().parse_args(ctx, ["--help"] if "--help" in args else [])
+        ctx.args = list(args)
+        return ctx.args
 
 
 def run(context: Context) -> None:

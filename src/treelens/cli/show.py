@@ -15,7 +15,7 @@ from treelens.errors import TreelensError
 log = logging.getLogger(__name__)
 
 
-@with_model_options("revision")
+@with_model_options("revision", "start")
 def show(
     source: options.Input,
     output: Annotated[str, Option("--output", "-o", help="The HTML page to write.")],
@@ -51,6 +51,7 @@ def show(
     parsers, files = parser or [], predicted or []
     protect_inputs([output], [source, *parsers, *files, reducibility, model])
     loaded = [treelens.load(name, model=model, **loading) for name in parsers]
+    protect_inputs([output], [each.about["model"] for each in loaded])
     splitter = loaded[0]._splitter(tokenized) if loaded else Splitter(tokenized=tokenized)
     sentences, _ = read_with_format(source, splitter, file_format)
     if any(sentence.has_tree for sentence in sentences):

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from treelens.cli.options import Output, SchemeOption, emit
+from treelens.cli.outputs import protect_inputs
 
 log = logging.getLogger(__name__)
 
@@ -36,6 +37,7 @@ def convert(file: File, output: Output = None) -> None:
     from treelens.treebank.reader import read_treebank
     from treelens.treebank.schemes import detect_scheme
 
+    protect_inputs([output], [])
     sentences = read_treebank(file, max_words=None)
     if not detect_scheme(sentences).modifiable:
         log.warning("the labels are not UD's, for which the modifications are made")

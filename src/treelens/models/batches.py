@@ -12,7 +12,7 @@ from typing import TypeVar
 import torch
 
 from treelens.errors import TreelensError
-from treelens.models.devices import MEMORY_REMEDY, is_out_of_memory
+from treelens.models.devices import is_out_of_memory, memory_remedy
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def run_in_batches(
                 raise
             if len(batch) == 1:
                 raise TreelensError(
-                    f"out of memory on one input of {lengths[batch[0]]} pieces. {MEMORY_REMEDY}"
+                    f"out of memory on one input of {lengths[batch[0]]} pieces. {memory_remedy()}"
                 ) from None
             budget = len(batch) * lengths[batch[0]] // 2
             log.warning("out of memory: retrying with batches of %d pieces", budget)

@@ -14,8 +14,8 @@ import torch
 from filelock import BaseFileLock, FileLock, Timeout
 
 from treelens.defaults import DEVICE_PATTERN
-from treelens.errors import TreelensError
-from treelens.machine import usable_cpus
+from treelens.errors import TreelensError, option
+from treelens.machine import has_gpu, usable_cpus
 
 log = logging.getLogger(__name__)
 
@@ -29,11 +29,18 @@ _PRECISIONS = {
     "float16": torch.float16,
     "int8": torch.float32,  # only the linear layers are in int8
 }
-MEMORY_REMEDY = (
-    "Try a smaller precision (--precision auto or bfloat16, or `precision` in the config), or "
-    "--device auto, which spreads a model over all GPUs."
-)
 _held_for_life: list[BaseFileLock] = []
+
+
+def memory_remedy() -> str:
+    return (
+        f"Try a smaller precision ({option('precision', 'auto')} or bfloat16, or `precision` in "
+        f"the config), or {option('device', 'auto')}, which spreads a model over all GPUs."
+    )
+
+
+def use_every_cpu() -> None:
+    torch.set_num_threads(usable_cpus())
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -44,6 +51,12 @@ def choose_device(name: str = "auto") -> torch.device:
     gpus = torch.cuda.device_count() if torch.cuda.is_available() else 0
     if name in ("auto", "cuda") and gpus:
         return _free_gpu()
+    if name == "auto" and has_gpu():
+        log.warning(
+            "this machine has a GPU that torch %s cannot use, so the model runs on the CPU: "
+            "install a build of torch for its CUDA driver",
+            torch.__version__,
+        )
     device = torch.device("cpu" if name == "auto" else name)
     if device.type == "cuda" and (device.index or 0) >= gpus:
         raise TreelensError(f"the device {name} is absent: torch finds {gpus} CUDA device(s) here")
@@ -68,6 +81,18 @@ def place(name: str, device: torch.device, model_bytes: int) -> Any:
         if model_bytes > _GPU_SHARE_FOR_WEIGHTS * free:
             return "auto"
     return {"": device}
+
+
+def spread(network: Any, device_map: Any) -> Any:
+    """Place a network that is already built, as loading places one that is read from files."""
+    import accelerate
+
+    if device_map == "auto":
+        blocks = list(network._no_split_modules or ())
+        device_map = accelerate.infer_auto_device_map(network, no_split_module_classes=blocks)
+    folder = tempfile.TemporaryDirectory(prefix="treelens-")
+    network._offload_folder = folder  # it is removed with the network
+    return accelerate.dispatch_model(network, device_map, offload_dir=folder.name)
 
 
 def claim_gpu(names: Sequence[str], lock_folder: Path) -> int:

@@ -27,7 +27,8 @@ def fingerprint_network(network: Any, without: Any = None) -> Fingerprints:
     samples, digests = [], []
     left_out = set(without.parameters()) if without else set()
     for name, weight in network.named_parameters():
-        if name.startswith("pooler") or weight in left_out:
+        # PEFT keeps the original of a module that it replaces, and never runs it.
+        if name.startswith("pooler") or ".original_module." in name or weight in left_out:
             continue
         values = _values(network, name, weight)
         if weight.ndim > 1:

@@ -4,23 +4,27 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
-from treelens.errors import TreelensError
-from treelens.models.adapters import add_adapter
+from treelens.errors import TreelensError, option
+from treelens.models.adapters import add_adapter, trained_class
 from treelens.models.devices import (
-    MEMORY_REMEDY,
     choose_device,
     choose_dtype,
     is_out_of_memory,
+    memory_remedy,
     place,
+    spread,
 )
-from treelens.models.hub import first_line, locate_model
+from treelens.models.hub import first_line, has_tokenizer, locate_model, locate_small_files
 from treelens.models.identity import ModelSpec
 from treelens.models.model_files import adapter_base, weight_bytes
+from treelens.models.shape import PRUNED
 
 NO_HEAD = "has no language-model head, so it gives no probabilities to compare"
 _OTHER_TASKS = ("Classification", "QuestionAnswering", "MultipleChoice")
@@ -46,20 +50,41 @@ class ModelFolder:
         self.saved_dtype: torch.dtype = self.config.dtype or torch.float32
         self.dtype = choose_dtype(spec.precision, self.device, self.saved_dtype)
 
+    @cached_property
     def tokenizer(self) -> Any:
-        has_tokenizer = (self.path / "tokenizer_config.json").is_file()
         with self.explaining_failures():
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                self.path if has_tokenizer else self.base, config=self.config, **self._trust
-            )
-            if len(tokenizer) <= len(set(tokenizer.all_special_ids)):
-                raise ValueError("it has no tokenizer files")
-        return tokenizer
+            for path in self._places_of_a_tokenizer():
+                if has_tokenizer(path) or (path / "tokenizer_config.json").is_file():
+                    load = transformers.AutoTokenizer.from_pretrained
+                    tokenizer = load(path, config=self.config, **self._trust)
+                    if len(tokenizer) > len(set(tokenizer.all_special_ids)):
+                        return tokenizer
+            raise ValueError("it has no tokenizer files")
+
+    def _places_of_a_tokenizer(self) -> Iterator[Path]:
+        """A checkpoint that has none takes its model's."""
+        yield from (self.path, self.base)
+        if self.spec.tokenizer_of:
+            name, revision = self.spec.tokenizer_of
+            yield locate_model(replace(self.spec, name=name, revision=revision))[0]
+        if re.fullmatch(r"checkpoint-\d+", self.path.name):  # in a Trainer's output folder
+            yield self.path.parent
+        if self.spec.revision and self.resolved.revision:
+            yield locate_small_files(replace(self.spec, revision=None))
+
+    def count_weights(self) -> int:
+        """A quantised model's files are a fraction of its size, so its weights are counted."""
+        if not getattr(self.config, "quantization_config", None):
+            return weight_bytes(self.base) // self.saved_dtype.itemsize
+        with self.explaining_failures(), torch.device("meta"):
+            return transformers.AutoModel.from_config(self.config, **self._trust).num_parameters()
 
     def network(self, with_head: bool = False) -> Any:
         """The part that reads text, or the whole of it with its language-model head."""
-        size = weight_bytes(self.base) * self.dtype.itemsize // self.saved_dtype.itemsize
-        return self._load(with_head, self.dtype, place(self.spec.device, self.device, size))
+        return self._load(with_head, self.dtype, self._device_map(self.count_weights()))
+
+    def _device_map(self, weights: int) -> Any:
+        return place(self.spec.device, self.device, weights * self.dtype.itemsize)
 
     def exact_network(self) -> Any:
         """With the values that the files hold. Mapped, not read, where their format allows."""
@@ -69,7 +94,7 @@ class ModelFolder:
         """In float32 on the CPU, so that a seed gives the same weights on every device."""
         with self.explaining_failures(), torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.spec.random_seed)
-            whole = self._loader(with_head).from_config(
+            whole = (self._loader(True) if with_head else transformers.AutoModel).from_config(
                 self.config, attn_implementation="eager", dtype=torch.float32, **self._trust
             )
         return _for_reading(whole if with_head else text_encoder(whole))
@@ -81,15 +106,25 @@ class ModelFolder:
             for name, weight in network.named_parameters():
                 if not any(re.search(pattern, name) for pattern in kept):
                     weight.data = weight.data.to(self.dtype)
-            return network.to(self.device)
+            device_map = self._device_map(network.num_parameters())
+            if device_map == {"": self.device}:
+                return network.to(self.device)
+            return spread(network, device_map)
 
     def _loader(self, with_head: bool) -> Any:
+        adapted = trained_class(self.path) if self.adapts else None
         if not with_head:
-            return transformers.AutoModel
-        refuse_other_tasks(self.spec.name, self.config, self.config.architectures or [])
+            # An adapter that names no class may have been put on the base as that was saved.
+            saved_as = (self.config.architectures or [""])[0] if self.adapts else ""
+            return adapted or getattr(transformers, saved_as, transformers.AutoModel)
+        classes = [*(self.config.architectures or []), getattr(adapted, "__name__", "")]
+        refuse_other_tasks(self.spec.name, self.config, classes)
         is_masked = type(self.config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
         if is_masked and not getattr(self.config, "is_decoder", False):
             return transformers.AutoModelForMaskedLM
+        also_sees = type(self.config) in transformers.MODEL_FOR_IMAGE_TEXT_TO_TEXT_MAPPING
+        if also_sees and type(self.config) not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+            return transformers.AutoModelForImageTextToText
         return transformers.AutoModelForCausalLM
 
     def _load(self, with_head: bool, dtype: torch.dtype, device_map: Any) -> Any:
@@ -101,15 +136,21 @@ class ModelFolder:
                 attn_implementation="eager",
                 use_kernels=False,
                 output_loading_info=True,
+                ignore_mismatched_sizes=True,
                 **self._trust,
             )
             network = whole if with_head else text_encoder(whole)
+            if misfits := _needed([key for key, *_ in loading["mismatched_keys"]], whole, network):
+                raise ValueError(
+                    f"{len(misfits)} of its weights do not have the shapes that its config gives, "
+                    f"such as {min(misfits)}. {PRUNED}"
+                )
             # transformers fills in missing weights at random, which would look like a poor model.
             if missing := _needed(loading["missing_keys"], whole, network):
                 cause = f"its files lack {len(missing)} weights, such as {min(missing)}"
                 raise ValueError(f"it {NO_HEAD}, or is damaged: {cause}" if with_head else cause)
             if self.adapts:
-                add_adapter(whole, self.path)
+                add_adapter(whole, self.path, len(self.tokenizer))
         return _for_reading(network)
 
     @contextmanager
@@ -123,10 +164,10 @@ class ModelFolder:
             if "trust_remote_code" in str(error):
                 raise TreelensError(
                     f"{name} needs to run code from its own repository. If you trust that code, "
-                    "pass --trust-remote-code, or set trust_remote_code in the config or in Python."
+                    f"pass {option('trust_remote_code')}, or set it for the model in the config."
                 ) from None
             if is_out_of_memory(error):
-                raise TreelensError(f"out of memory loading {name}. {MEMORY_REMEDY}") from None
+                raise TreelensError(f"out of memory loading {name}. {memory_remedy()}") from None
             raise TreelensError(f"cannot load the model {name}: {first_line(error)}") from error
 
 
@@ -136,8 +177,8 @@ def refuse_other_tasks(name: str, config: Any, architectures: Sequence[str]) -> 
             f"{name} is an encoder and decoder: this needs a masked or causal model"
         )
     # A head tied to the embeddings would load, but no longer fits what was trained for the task.
-    if any(architecture.endswith(_OTHER_TASKS) for architecture in architectures):
-        raise TreelensError(f"{name} {NO_HEAD}: it is a {architectures[0]}")
+    if others := [known for known in architectures if known.endswith(_OTHER_TASKS)]:
+        raise TreelensError(f"{name} {NO_HEAD}: it is a {others[0]}")
 
 
 def text_encoder(network: Any) -> Any:

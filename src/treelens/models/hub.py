@@ -46,6 +46,11 @@ def current_commit(name: str) -> str:
         raise _refusal(spec, error) from error
 
 
+def locate_small_files(spec: ModelSpec) -> Path:
+    """A Hub model's config and tokenizer, without its weights."""
+    return _download(spec, list(SMALL_FILES), offline=False, quiet=True)
+
+
 def _refusal(spec: ModelSpec, error: Exception) -> TreelensError:
     if any(isinstance(cause, GatedRepoError) for cause in (error, error.__cause__)):
         return TreelensError(
@@ -70,13 +75,13 @@ def _snapshot(spec: ModelSpec) -> Path:
     for weights in WEIGHTS if pinned else ():
         with suppress(FileNotFoundError):
             folder = _download(spec, [*small_files, weights], offline=True)
-            if _is_whole(folder, weights) and (_has_tokenizer(folder) or "adapter" in weights):
+            if _is_whole(folder, weights) and (has_tokenizer(folder) or "adapter" in weights):
                 return folder
     for weights in WEIGHTS:
         folder = _download(spec, [*small_files, weights], offline=False)
         if _is_whole(folder, weights):
             return folder
-    raise FileNotFoundError("it has no PyTorch weights")
+    raise FileNotFoundError("it has no PyTorch weights, or they are not cached for use offline")
 
 
 def _download(spec: ModelSpec, patterns: list[str], offline: bool, quiet: bool = False) -> Path:
@@ -86,8 +91,8 @@ def _download(spec: ModelSpec, patterns: list[str], offline: bool, quiet: bool =
         or quiet
         or isinstance(try_to_load_from_cache(spec.name, "config.json", revision=spec.revision), str)
     )
-    return Path(
-        snapshot_download(
+    try:
+        folder = snapshot_download(
             spec.name,
             revision=spec.revision,
             allow_patterns=patterns,
@@ -95,7 +100,12 @@ def _download(spec: ModelSpec, patterns: list[str], offline: bool, quiet: bool =
             local_files_only=offline,
             tqdm_class=_Silent if cached else None,
         )
-    )
+    except OSError as error:
+        # Without the network, the client refuses a copy that lacks any file of these patterns.
+        # transformers fetches only what it reads, and the caller checks that that is all there.
+        if not (folder := getattr(error, "snapshot_path", "")):
+            raise
+    return Path(folder)
 
 
 def _is_whole(folder: Path, weights: str) -> bool:
@@ -105,5 +115,6 @@ def _is_whole(folder: Path, weights: str) -> bool:
     return any(folder.glob(weights)) and all((folder / name).exists() for name in needed)
 
 
-def _has_tokenizer(folder: Path) -> bool:
-    return any(any(folder.glob(name)) for name in ("tokenizer.json", "vocab.*", "*.model", "*.spm"))
+def has_tokenizer(folder: Path) -> bool:
+    names = ("tokenizer.json", "tekken.json", "vocab.*", "*.model", "*.spm", "*.tiktoken")
+    return any(any(folder.glob(name)) for name in names)

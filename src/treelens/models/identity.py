@@ -3,16 +3,22 @@
 from dataclasses import dataclass
 from typing import Any, Self
 
-from treelens.defaults import DEVICE, PRECISION
+from treelens.defaults import DEVICE, PRECISION, START
 from treelens.files import PathLike, read_json
 
 # Its layer, and its number within that layer.
 Head = tuple[int, int]
+# The start token that treelens 0.2 gave every causal model: the tokenizer's, whatever it means.
+TOKENIZERS_START = "the tokenizer's"
 
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """A Hugging Face name or a local folder. With `random_seed`, its untrained copy."""
+    """A Hugging Face name or a local folder. With `random_seed`, its untrained copy.
+
+    start: what a causal model reads before the text: auto, none, or a token
+    tokenizer_of: the name and revision of a model whose tokenizer it takes, if it has none
+    """
 
     name: str
     revision: str | None = None
@@ -20,13 +26,14 @@ class ModelSpec:
     precision: str = PRECISION
     random_seed: int | None = None
     device: str = DEVICE
+    start: str = START
+    tokenizer_of: tuple[str, str | None] | None = None
 
     @classmethod
-    def from_file(cls, path: PathLike, device: str = DEVICE, untrained: bool = False) -> Self:
+    def from_file(cls, path: PathLike) -> Self:
         """From the file that stands for a model in the workflow."""
-        stored = read_json(path)
-        given = [stored[key] for key in ("name", "revision", "trust_remote_code", "precision")]
-        return cls(*given, random_seed=0 if untrained else None, device=device)  # type: ignore[misc]
+        keys = ("name", "revision", "trust_remote_code", "precision", "start")
+        return cls(**{key: value for key, value in read_json(path).items() if key in keys})
 
 
 @dataclass(frozen=True)
@@ -36,6 +43,7 @@ class ModelInfo:
     digest: follows every weight. Files of format version 1 have only `fingerprint`, a sample.
     layers: how many blocks have attention.
     blocks: for a hybrid model, whether each block has attention.
+    start: for a causal model, the token before the text, or `none`. Older files lack it.
     """
 
     name: str
@@ -47,6 +55,7 @@ class ModelInfo:
     random_seed: int | None = None
     digest: str | None = None
     blocks: tuple[bool, ...] | None = None
+    start: str | None = None
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> Self:
@@ -63,6 +72,11 @@ class ModelInfo:
     def attention_layers(self) -> list[int]:
         """The number of each block that has attention. A layer's number is always its block's."""
         return [n for n in range(self.depth) if self.blocks is None or self.blocks[n]]
+
+    @property
+    def start_to_repeat(self) -> str:
+        """The `start` under which a model reads as this one did."""
+        return self.start or (TOKENIZERS_START if self.causal else START)
 
     def has_weights_of(self, other: "ModelInfo") -> bool:
         if self.digest and other.digest:

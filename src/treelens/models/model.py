@@ -1,10 +1,12 @@
 """Any Hugging Face model that has self-attention over text, ready to be read or changed."""
 
+import logging
 from dataclasses import dataclass
 from typing import Any
 
 import torch
 
+from treelens.defaults import START
 from treelens.errors import TreelensError
 from treelens.models.engine import Engine
 from treelens.models.fingerprint import Fingerprints, fingerprint_folder, fingerprint_network
@@ -14,6 +16,9 @@ from treelens.models.identity import ModelInfo, ModelSpec
 from treelens.models.linear import Int8Linear, MakeLinear, fastest_linear
 from treelens.models.pieces import WordTokenizer
 from treelens.models.shape import find_shape, find_window, input_device
+from treelens.models.start_token import name_of, start_pieces
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Model:
 def load_model(spec: ModelSpec, with_head: bool = False) -> Model:
     """`with_head` adds the language-model head, without which it gives no probabilities."""
     folder = ModelFolder(spec)
-    pieces = folder.tokenizer()
+    pieces = folder.tokenizer
     if spec.random_seed is not None:
         whole = folder.untrained_network(with_head)
         prints = fingerprint_network(text_encoder(whole))
@@ -68,7 +73,12 @@ def assemble(
     sample = sample.to(input_device(network))
     shape = find_shape(network, sample, spec.name)
     if shape.causal:
-        tokenizer.add_sink()
+        config = network.config.get_text_config()
+        tokenizer.prefix = start_pieces(spec.start, pieces, tokenizer.prefix, config)
+    elif spec.start != START:
+        log.warning(
+            "%s is not causal, so it keeps its own special tokens, whatever the start", spec.name
+        )
     if with_head and whole.get_output_embeddings() is None:
         raise TreelensError(f"{spec.name} {NO_HEAD}")
     if with_head and not shape.causal and pieces.mask_token_id is None:
@@ -83,6 +93,7 @@ def assemble(
         random_seed=spec.random_seed,
         digest=prints.digest,
         blocks=shape.blocks,
+        start=name_of(tokenizer.prefix, pieces) if shape.causal else None,
     )
     engine = Engine(network, shape.sources, whole if with_head else None, make_linear)
     head_outputs = HeadOutputs(network, shape.sources, info, sample)

@@ -40,11 +40,6 @@ class WordTokenizer:
         self.prefix: Pieces = tuple(encoded["input_ids"][:start])
         self.suffix: Pieces = tuple(encoded["input_ids"][start + len(first) :])
 
-    def add_sink(self) -> None:
-        """Start with a special token, so that a causal model's first-token sink is no word."""
-        known = (self.wrapped.bos_token_id, self.wrapped.eos_token_id, self.padding)
-        self.prefix = self.prefix or (next(token for token in known if token is not None),)
-
     @property
     def room(self) -> int:
         """How many pieces of words fit in one model input."""

@@ -10,6 +10,7 @@ from treelens.models.hub import first_line
 
 # Attention is quadratic in the window.
 MAX_WINDOW = 512
+PRUNED = "If heads were pruned, set their weights to zero in a model of the full shape instead."
 
 
 class Shape(NamedTuple):
@@ -77,6 +78,8 @@ def find_shape(network: Any, ids: Tensor, name: str) -> Shape:
     if not attentions:
         raise TreelensError(f"{name} has no attention weights, so it has no heads to read")
     heads, pieces = attentions[0].shape[1], ids.shape[1]
+    if len({attention.shape[1] for attention in attentions}) > 1:
+        raise TreelensError(f"the layers of {name} differ in their count of heads. {PRUNED}")
     if any(attention.shape != (1, heads, pieces, pieces) for attention in attentions):
         raise TreelensError(f"{name} does not give piece-to-piece attention in every layer")
     sources = _trace(attentions, returned)
@@ -94,14 +97,24 @@ def find_shape(network: Any, ids: Tensor, name: str) -> Shape:
 def _trace(
     attentions: list[Tensor], returned: list[tuple[nn.Module, tuple[Any, ...]]]
 ) -> dict[nn.Module, int]:
-    sources = {}
+    """By value, since a model that spans GPUs hands over copies of its outputs."""
+    # Inner modules return first, so each tensor is listed under the module that made it.
+    made: dict[int, tuple[nn.Module, int, Tensor]] = {}
+    for module, outputs in returned:
+        for place, output in enumerate(outputs):
+            if isinstance(output, Tensor) and output.shape == attentions[0].shape:
+                made.setdefault(id(output), (module, place, output))
+    sources, remaining = {}, iter(made.values())
     for attention in attentions:
-        places = [(m, i) for m, out in returned for i, x in enumerate(out) if x is attention]
-        if not places:
+        equal = (entry for entry in remaining if _is_copy(entry[2], attention))
+        if (found := next(equal, None)) is None:
             return {}
-        module, place = places[0]
-        sources[module] = place
+        sources[found[0]] = found[1]
     return sources
+
+
+def _is_copy(first: Tensor, second: Tensor) -> bool:
+    return first is second or torch.equal(first.cpu(), second.cpu())
 
 
 def _blocks(network: Any, sources: dict[nn.Module, int], depth: int, name: str) -> tuple[bool, ...]:

@@ -8,7 +8,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from treelens.defaults import DEVICE, PRECISION
+from treelens.defaults import DEVICE, PRECISION, START
 from treelens.errors import TreelensError
 from treelens.files import PathLike
 from treelens.memo import digest_of
@@ -32,6 +32,7 @@ class ModelSource:
         precision: str = PRECISION,
         device: str = DEVICE,
         cache: bool | None = None,
+        start: str = START,
         random_seed: int | None = None,
     ) -> None:
         self.in_memory: tuple[Any, Any] | None = None
@@ -44,7 +45,7 @@ class ModelSource:
         elif not isinstance(model, str | os.PathLike):
             raise TreelensError("give a model as a name, a folder, or (network, tokenizer)")
         self.spec = ModelSpec(
-            str(model), revision, trust_remote_code, precision, random_seed, str(device)
+            str(model), revision, trust_remote_code, precision, random_seed, str(device), start
         )
         self._cache = self.in_memory is None if cache is None else cache
         self._loaded: dict[bool, Model] = {}

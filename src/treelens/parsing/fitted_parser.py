@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from treelens.conventions import parent_columns
-from treelens.errors import TreelensError
+from treelens.errors import TreelensError, option
 from treelens.models.identity import ModelInfo
 from treelens.parsing.arcs.scorer import ArcScorer, HeadReader
 from treelens.parsing.decoding.decoders import decode
@@ -40,6 +40,12 @@ class FittedParser:
         return find_method(self.method).signal
 
     @property
+    def language(self) -> str | None:
+        """A preset of one language records it, with its score."""
+        scores = self.about.get("scores")
+        return next(iter(scores)) if isinstance(scores, dict) and len(scores) == 1 else None
+
+    @property
     def heads_read(self) -> set[int]:
         return self.scorer.heads() if isinstance(self.scorer, HeadReader) else set()
 
@@ -54,7 +60,11 @@ class FittedParser:
             raise TreelensError(
                 f"this parser was selected on {needed.describe()}, but {given.describe()} has "
                 "other weights. Select again; or, to see what became of the same heads in a model "
-                "of the same shape, pass --allow-other-weights."
+                f"of the same shape, pass {option('allow_other_weights')}."
+            )
+        if needed.start and given.start and needed.start != given.start:
+            raise TreelensError(
+                f"this parser was selected with the start token {needed.start}, not {given.start}"
             )
         if _shape(given) != _shape(needed):
             raise TreelensError(

@@ -19,7 +19,7 @@ from treelens.text.tokenizer import Tokenizer
 from treelens.treebank.encoding import read_text
 from treelens.treebank.schemes import SCHEMES
 
-VERSION = 2
+VERSION = 3
 _PRESETS = Path(__file__).parent.parent / "presets"
 _MOST_LAYERS = _MOST_HEADS = 4096
 _MOST_KEYS = 100
@@ -114,7 +114,7 @@ def _checked_model(model: ModelInfo) -> ModelInfo:
     valid.whole_number(model.heads, "its model's count of heads", 1, _MOST_HEADS)
     if model.random_seed is not None:
         valid.whole_number(model.random_seed, "its model's seed", 0, 2**63)
-    optional = [text for text in (model.revision, model.digest) if text is not None]
+    optional = [text for text in (model.revision, model.digest, model.start) if text is not None]
     for text in (model.name, model.fingerprint, *optional):
         if not isinstance(text, str) or not text or "\0" in text:
             raise ValueError(f"{text!r:.40} is no name, revision or digest of a model")

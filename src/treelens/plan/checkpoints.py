@@ -11,7 +11,9 @@ _SEPARATOR = "--step"
 _NAMED_STEP = re.compile(
     r"(?:step|checkpoint|ckpt|iter)s?[_-]?(\d+)([km](?![a-z]))?", re.IGNORECASE
 )
-_LAST_NUMBER = re.compile(r"(?:^|[^a-z0-9])(\d+)([km])?$", re.IGNORECASE)
+# Not the m of a size, as in pythia-70m, nor the number of a seed or a version.
+_LAST_NUMBER = re.compile(r"(?:^|(?<!seed)(?<!epoch)(?<!stage)[_-])(\d+)(k)?$", re.IGNORECASE)
+_STAGE = re.compile(r"(?:stage|phase)[_-]?(\d+)", re.IGNORECASE)
 _UNITS = {"": 1, "k": 10**3, "m": 10**6}
 
 
@@ -26,14 +28,18 @@ def split_key(key: str) -> tuple[str, int | None]:
 
 def resolve_series(key: str, model: dict[str, Any]) -> dict[int, dict[str, Any]]:
     """Each step's model settings, in order."""
-    shared = {k: model[k] for k in ("trust_remote_code", "precision", "device") if k in model}
+    keys = ("trust_remote_code", "precision", "device", "start")
+    shared = {name: model[name] for name in keys if name in model}
+    entries = [c for entry in model.get("checkpoints", ()) for c in _expand(entry, model["name"])]
+    stages = {_stage_of(checkpoint) for checkpoint in entries}
     series: dict[int, dict[str, Any]] = {}
-    for entry in model.get("checkpoints", ()):
-        for found in _expand(entry, model["name"]):
-            step = found.pop("step", None)
-            step = _step_in(key, found) if step is None else step
-            if series.setdefault(step, shared | found) != shared | found:
-                raise TreelensError(f"config: models.{key}.checkpoints has step {step} twice")
+    for checkpoint in entries:
+        step = checkpoint.pop("step", None)
+        if step is None and _stage_of(checkpoint) > min(stages):
+            raise _ask_for_step(key, checkpoint, "a later stage may start its count again")
+        step = _step_in(key, checkpoint) if step is None else step
+        if series.setdefault(step, shared | checkpoint) != shared | checkpoint:
+            raise TreelensError(f"config: models.{key}.checkpoints has step {step} twice")
     return dict(sorted(series.items()))
 
 
@@ -57,11 +63,28 @@ def _expand(entry: str | dict[str, Any], name: str) -> Iterator[dict[str, Any]]:
         yield {"name": name, "revision": entry}
 
 
+def _label(checkpoint: dict[str, Any]) -> str:
+    """A revision says which checkpoint this is, and then the name says only which model."""
+    name, revision = Path(checkpoint["name"]).name, checkpoint.get("revision")
+    only_pins = revision and _NAMED_STEP.search(name) and not _NAMED_STEP.search(revision)
+    return name if only_pins or not revision else revision
+
+
+def _stage_of(checkpoint: dict[str, Any]) -> int:
+    found = _STAGE.search(_label(checkpoint))
+    return int(found[1]) if found else 1
+
+
 def _step_in(key: str, checkpoint: dict[str, Any]) -> int:
-    for text in (checkpoint.get("revision") or "", Path(checkpoint["name"]).name):
-        if found := _NAMED_STEP.search(text) or _LAST_NUMBER.search(text):
-            return int(found[1]) * _UNITS[(found[2] or "").lower()]
-    raise TreelensError(
-        f"config: models.{key}.checkpoints: no step can be read from {checkpoint['name']}. Give "
-        "it: {name: ..., revision: ..., step: 1000}"
+    label = _label(checkpoint)
+    found = _NAMED_STEP.search(label) or _LAST_NUMBER.search(label)
+    if not found:
+        raise _ask_for_step(key, checkpoint, "no step can be read from it")
+    return int(found[1]) * _UNITS[(found[2] or "").lower()]
+
+
+def _ask_for_step(key: str, checkpoint: dict[str, Any], cause: str) -> TreelensError:
+    return TreelensError(
+        f"config: models.{key}.checkpoints has {_label(checkpoint)}, and {cause}. Give its step, "
+        "counted from the start of training: {name: ..., revision: ..., step: 1000}"
     )

@@ -30,14 +30,19 @@ def kept_targets(layout: Layout) -> list[str]:
     return [name for name, analysis in all_analyses().items() if was_run(analysis)]
 
 
-def asked_for(layout: Layout, targets: Iterable[str]) -> list[str]:
-    """The config's analyses, this run's targets, and those of earlier runs."""
-    wanted = {*layout.asked, *kept_targets(layout)}
-    for name in all_analyses().keys() & set(targets):
+def target_analyses(layout: Layout, targets: Iterable[str]) -> list[str]:
+    """Those among this run's targets, and those of earlier runs."""
+    named = [name for name in targets if name in all_analyses()]
+    for name in named:
         if lacking := unmet(all_analyses()[name].needs, layout):
             raise TreelensError(f"the target {name} needs {lacking[0]}")
-        wanted.add(name)
-    return [name for name in all_analyses() if name in wanted]
+    return [*named, *kept_targets(layout)]
+
+
+def whole_run(layout: Layout) -> list[str]:
+    kept = {analysis.name for analysis in layout.analyses}.intersection(kept_targets(layout))
+    pages = (f"{layout.root}/{name}" for name in ("report.html", "scores.tsv", "summary.txt"))
+    return [*pages, *report_inputs(layout), *(target_record(layout, name) for name in sorted(kept))]
 
 
 def all_items() -> dict[str, tuple[Analysis, Item]]:

@@ -2,11 +2,12 @@
 
 import logging
 from dataclasses import asdict, replace
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from treelens.errors import TreelensError
-from treelens.files import sha256, write_json
+from treelens.files import read_json, sha256, write_json
 from treelens.models.identity import ModelSpec
 from treelens.models.model_files import adapter_base, count_weights
 from treelens.plan.job import Job
@@ -47,8 +48,17 @@ def pin_model(identity: dict[str, Any]) -> dict[str, Any]:
     if base := adapter_base(folder):
         folder, _ = locate_model(replace(spec, name=base[0], revision=base[1]))
     pinned = asdict(replace(spec, revision=revision))
-    del pinned["device"]
-    return pinned | {"files": identity["files"], "parameters": count_weights(folder)}
+    del pinned["device"], pinned["tokenizer_of"]
+    return pinned | {"files": identity["files"], "parameters": _count_weights(folder, spec)}
+
+
+def _count_weights(folder: Path, spec: ModelSpec) -> int:
+    """A quantised model's files say little of its size once it is loaded."""
+    count = count_weights(folder)
+    if "quantization_config" not in read_json(folder / "config.json"):
+        return count
+    # By name, so that treebanks' steps do not depend on the code that loads models.
+    return import_module("treelens.models.folder").ModelFolder(spec).count_weights()
 
 
 def prepare_treebank(job: Job) -> None:

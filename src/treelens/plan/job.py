@@ -12,7 +12,6 @@ from threadpoolctl import threadpool_limits
 from treelens.errors import LevelFormatter, TreelensError
 from treelens.files import write_json
 from treelens.machine import QUIET_JOBS, collect_garbage_seldom
-from treelens.models.identity import ModelSpec
 from treelens.store.corpus import Corpus, open_corpus
 from treelens.treebank.schemes import SCHEMES, Scheme
 
@@ -33,9 +32,6 @@ class Job:
     @property
     def scheme(self) -> Scheme:
         return SCHEMES[self.params.scheme]
-
-    def model_spec(self, untrained: bool = False) -> ModelSpec:
-        return ModelSpec.from_file(self.input.model, self.resources.device, untrained)
 
 
 def run_step(snakemake: Any) -> None:

@@ -1,6 +1,7 @@
 """The paths of a run's files, and what each is made from."""
 
 import math
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
@@ -27,7 +28,12 @@ def test_of_suffix(suffix: str) -> str:
 
 
 class Layout:
-    def __init__(self, grid: Grid) -> None:
+    """`targets` gives the analyses to run beside the config's. It is called when first needed,
+    since Snakemake knows its targets only once the Snakefile has been read.
+    """
+
+    def __init__(self, grid: Grid, targets: Callable[[], Iterable[str]] = tuple) -> None:
+        self._targets = targets
         self.grid = grid
         self.settings = grid.settings
         self.root: str = grid.settings["results"].rstrip("/")
@@ -37,10 +43,12 @@ class Layout:
 
     @cached_property
     def asked(self) -> list[str]:
-        """The names of the analyses that the settings ask for."""
-        if self.settings["analyses"] is not None:
-            return self.settings["analyses"]
-        return [name for name, analysis in all_analyses().items() if analysis.by_default(self)]
+        """The names of the analyses that the settings or the targets ask for."""
+        every, listed = all_analyses(), self.settings["analyses"]
+        if listed is None:
+            listed = [name for name, analysis in every.items() if analysis.by_default(self)]
+        wanted = {*listed, *self._targets()}
+        return [name for name in every if name in wanted]
 
     @cached_property
     def analyses(self) -> list[Analysis]:
@@ -181,6 +189,6 @@ class Layout:
         """What its results depend on: for a local folder, also the content of its files."""
         entry = self.model_settings(model)
         folder = Path(entry["name"]).expanduser()
-        keys = ("name", "revision", "trust_remote_code", "precision")
+        keys = ("name", "revision", "trust_remote_code", "precision", "start")
         digest = content_digest(folder) if folder.is_dir() else None
         return {"spec": {key: entry[key] for key in keys if key in entry}, "files": digest}

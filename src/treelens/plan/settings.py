@@ -11,7 +11,7 @@ from typing import Any, get_type_hints
 
 from jsonschema import Draft202012Validator, ValidationError
 from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.constructor import SafeConstructor
+from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 
 from treelens.errors import TreelensError
 from treelens.plan.home import HOME
@@ -22,7 +22,7 @@ Settings = dict[str, Any]
 
 # What `treelens init` writes in place of a treebank that it does not know.
 TO_FILL_IN = "FILL-IN.conllu"
-_PINS = ("revision", "causal", "checkpoints", "sha256", "licence", "files", "sentences")
+_PINS = ("revision", "causal", "start", "checkpoints", "sha256", "licence", "files", "sentences")
 _NAMES_A_RELEASE = ("name", "tag", "splits", "code", "sha256", "licence", "sentences")
 
 
@@ -111,8 +111,15 @@ def _as_study(merged: Settings, named: Settings, study: Settings) -> Settings:
 def read_yaml(path: Path) -> dict[Any, Any]:
     reader = YAML(typ="safe")
     reader.Constructor = _Constructor
+    text = "\n".join(read_lines(path))
     try:
-        content = reader.load("\n".join(read_lines(path)))
+        content = reader.load(text)
+    except DuplicateKeyError as error:
+        lines = _lines_of_repeated_key(text, error.problem_mark.index)
+        raise TreelensError(
+            f"{path}: the same key stands on lines {lines[0]} and {lines[1]}, and the first would "
+            "be lost: join the two"
+        ) from None
     except YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         cause = getattr(error, "problem", error)
@@ -122,6 +129,21 @@ def read_yaml(path: Path) -> dict[Any, Any]:
     if not isinstance(content, dict | None):
         raise TreelensError(f"{path} must hold `key: value` pairs")
     return content or {}
+
+
+def _lines_of_repeated_key(text: str, place: int) -> list[int]:
+    """Of the key that starts at this place, and of its twin in the same mapping."""
+    nodes = [YAML(typ="safe").compose(text)]
+    for node in nodes:  # it grows on the way
+        if node.id == "sequence":
+            nodes += node.value
+        elif node.id == "mapping":
+            keys = [key for key, _ in node.value]
+            for repeated in (key for key in keys if key.start_mark.index == place):
+                twins = [key for key in keys if key.value == repeated.value]
+                return [key.start_mark.line + 1 for key in (twins[0], repeated)]
+            nodes += [value for _, value in node.value]
+    return [text.count("\n", 0, place) + 1] * 2
 
 
 def _merge(base: Any, overlay: Any) -> Any:

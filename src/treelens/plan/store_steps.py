@@ -5,6 +5,7 @@ import time
 
 from treelens.models.pieces import Coverage
 from treelens.plan.job import Job
+from treelens.plan.job_model import load_job_model
 from treelens.signals.position import position_model, positional_attention
 from treelens.store.attention_store import write_store
 from treelens.store.features import store_signal
@@ -14,9 +15,7 @@ log = logging.getLogger(__name__)
 
 
 def extract_signal(job: Job) -> None:
-    from treelens.models.model import load_model  # the position control runs without torch
-
-    model = load_model(job.model_spec(job.params.untrained))
+    model = load_job_model(job, random_seed=0 if job.params.untrained else None)
     start = time.process_time()
     store_signal(model, job.params.signal, _words_of_shard(job), job.output)
     log.info("on %s; CPU seconds in the model: %.1f", model.device, time.process_time() - start)

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable
+from pathlib import Path
 
 import pandas as pd
 
@@ -13,7 +14,8 @@ from treelens.treebank.spreadsheet import spreadsheet_safe
 
 _TYPES = {str: "string", int: "Int64", float: "float64", bool: "boolean"}
 _FIELDS = {name: _TYPES[kind] for name, kind in Row.__annotations__.items()}
-COLUMNS = {name: kind for name, kind in _FIELDS.items() if name not in ("replicates", "text")}
+_INTERNAL = ("replicates", "text", "weights")
+COLUMNS = {name: kind for name, kind in _FIELDS.items() if name not in _INTERNAL}
 # Before these fields had columns, their values stood in others, where programs still look for them.
 _ALSO_IN = {
     **{"counted_on": "source", "fitted": "source", "scoring": "source", "paradigm": "subset"},
@@ -41,8 +43,9 @@ def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
     safe = {name: frame[name].map(spreadsheet_safe, na_action="ignore") for name in text}
     if "exponent" in frame:  # a setting, so it is written as it was given
         safe["exponent"] = frame["exponent"].map("{:g}".format, na_action="ignore")
+    separator = "," if ".csv" in Path(str(path).lower()).suffixes else "\t"
     with open_output(path) as file:
-        frame.round(3).assign(**safe).to_csv(file, sep="\t", index=False, lineterminator="\n")
+        frame.round(3).assign(**safe).to_csv(file, sep=separator, index=False, lineterminator="\n")
 
 
 def read_frame(path: PathLike) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from typing import TypedDict
 import numpy as np
 
 from treelens.conventions import Floats
+from treelens.models.identity import ModelInfo
 from treelens.stats.bootstrap import interval, replicates
 from treelens.stats.counts import Counts
 from treelens.store.corpus import Corpus
@@ -14,7 +15,7 @@ from treelens.treebank.sentence import Sentence
 
 
 class Row(TypedDict, total=False):
-    """The columns of scores.tsv, in order, and then two that stay inside a run."""
+    """The columns of scores.tsv, in order, and then some that stay inside a run."""
 
     experiment: str
     language: str
@@ -59,10 +60,13 @@ class Row(TypedDict, total=False):
     scoring: str
     left_out: int
     verdict: str
+    start: str
     # The bootstrap's values, packed, for means and paired tests.
     replicates: str
     # A digest of the scored sentences, where they depend on the model.
     text: str
+    # A digest of a checkpoint's weights.
+    weights: str
 
 
 _KEEP_REPLICATES = ("uas", "las", "las_strict", "depacc_mean")
@@ -72,13 +76,20 @@ def covering(sentences: Sequence[Sentence]) -> Row:
     return Row(sentences=len(sentences), words=sum(map(len, sentences)))
 
 
+def reading_with(model: ModelInfo) -> Row:
+    return Row(causal=model.causal) | (Row(start=model.start) if model.start else Row())
+
+
 def describing(corpus: Corpus) -> Row:
     """The columns that every score on it has."""
     unknown = sum(sentence.unknown for sentence in corpus.coverage)
-    return covering(corpus.sentences) | Row(
-        windowed=sum(sentence.windowed for sentence in corpus.coverage),
-        unknown_percent=100 * unknown / sum(sentence.pieces for sentence in corpus.coverage),
-        causal=corpus.model.causal,
+    return (
+        covering(corpus.sentences)
+        | reading_with(corpus.model)
+        | Row(
+            windowed=sum(sentence.windowed for sentence in corpus.coverage),
+            unknown_percent=100 * unknown / sum(sentence.pieces for sentence in corpus.coverage),
+        )
     )
 
 

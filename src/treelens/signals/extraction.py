@@ -13,7 +13,7 @@ from treelens.models.devices import batch_budget
 from treelens.models.model import Model
 from treelens.models.pieces import Pieces
 from treelens.progress import progress_bar
-from treelens.signals.pooling import WordPooler
+from treelens.signals.pooling import WordPooler, to_half
 from treelens.signals.windows import split_windows
 from treelens.signals.word_attention import WordAttention
 
@@ -139,10 +139,11 @@ def _read_in_windows(model: Model, words: Sequence[str], wanted: _Wanted) -> _Po
     for window in windows:
         part = slice(window.start, window.stop)
         (pooled,) = _read(model, [pieces[part]], wanted)
-        for head in range(heads):  # in turn, to save a copy of them all
-            total.between[head, part, part] += pooled.between[head] / seen[part, None]
+        total.between[:, part, part] += pooled.between
         total.to_special[:, part] += pooled.to_special / seen[part]
         total.from_first[:, part] += pooled.from_first / seen[part]
         total.states[:, part] += pooled.states / seen[part, None]
         del pooled  # or two windows would be held while the next is read
+    for matrix in total.between:  # in turn, to save a copy of them all
+        matrix[:] = to_half(torch.from_numpy(matrix / seen[:, None])).numpy()
     return total

@@ -42,6 +42,8 @@ def plan_pair(model: Model, pair: MinimalPair, scoring: str) -> list[Term] | Non
     if len(good.ids) != len(bad.ids) or len(differing) != 1:
         return None
     (slot,) = differing
+    if slot == 0:  # without a start token, nothing predicts the first piece
+        return None
     seen, at = (
         (good.ids[:slot], slot - 1)
         if model.info.causal
@@ -71,7 +73,7 @@ def _sentence_terms(model: Model, sentence: _Encoded, sign: int) -> list[Term]:
     """A masked model masks each piece with the later pieces of its word (Kauf and Ivanova 2023)."""
     ids = sentence.ids
     if model.info.causal:
-        return [Term(ids, n - 1, ids[n], sign) for n in sentence.word_ends]
+        return [Term(ids, n - 1, ids[n], sign) for n in sentence.word_ends if n > 0]
     return [
         Term(_masked(model, ids, n, end), n, ids[n], sign) for n, end in sentence.word_ends.items()
     ]

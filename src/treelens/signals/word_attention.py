@@ -30,6 +30,16 @@ def widen(values: Floats, table: Floats = HALF_VALUES) -> Floats:
     return result
 
 
+def peaks_of(between: Floats) -> Ints:
+    """(heads, words): the other word that each attends to most; -1 for a tie, which is a miss."""
+    n = between.shape[1]
+    # Non-negative float16 values order as their bits do, and integers are much faster.
+    bits = between.view(np.int16).copy()
+    bits[:, range(n), range(n)] = -1
+    first, last = bits.argmax(2), n - 1 - bits[:, :, ::-1].argmax(2)
+    return np.where(first == last, first, -1)
+
+
 @dataclass(frozen=True)
 class WordAttention:
     """All float16, with heads counted through the layers.
@@ -47,6 +57,15 @@ class WordAttention:
 
     def __len__(self) -> int:
         return self.between.shape[1]
+
+    def matrices_with_peaks(self) -> Floats:
+        """As `matrices`. A peak that the sink's share would round away is raised by one step."""
+        matrices = self.matrices()
+        if self.causal:
+            peaks = peaks_of(self.between)
+            heads, rows = np.nonzero((peaks >= 0) & (peaks_of(matrices) < 0))
+            matrices.view(np.int16)[heads, rows, peaks[heads, rows]] += 1
+        return matrices
 
     def matrices(self, heads: Ints | list[int] | slice = slice(None)) -> Floats:
         """These heads' matrices, as ensembles read them.

@@ -19,7 +19,7 @@ from treelens.models.pieces import Coverage
 from treelens.store.attention_store import ShardedStore
 from treelens.treebank.sentence import words_digest
 
-VERSION = 1
+VERSION = 2
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from treelens.models.pieces import Coverage
 from treelens.signals.word_attention import WordAttention
 from treelens.treebank.sentence import words_digest
 
-VERSION = 2
+VERSION = 3
 _MAGIC = b"treelens-attention\n"
 _HALF = np.dtype("<f2")
 

@@ -9,7 +9,7 @@ from treelens.files import PathLike, parse_versioned, write_json
 from treelens.models.identity import ModelInfo
 from treelens.signals.deletions import Span
 
-VERSION = 2
+VERSION = 3
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
-"""Words and sentences in text of any language, by Unicode's rules and a few general ones."""
+"""Words in text of any language, by Unicode's rules and a few general ones."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,8 +27,6 @@ _CLITIC = regex.compile(
     r"|(?i:(?<=\w)(?:n't|'s|'re|'ve|'ll|'d|(?<=\bI)'m)\b)"
 )
 _BOUNDARY = regex.compile(r"\b", regex.WORD | regex.V1)
-_TERMINAL = regex.compile(r"[\p{Sentence_Terminal}…]+")
-_CLOSING = regex.compile(r"[\p{Pe}\p{Pf}\p{Pi}\"']+")
 
 
 class Token(NamedTuple):
@@ -58,28 +55,3 @@ def tokens_between(text: str, cuts: set[int]) -> list[Token]:
 
 def general_tokens(text: str) -> list[Token]:
     return tokens_between(text, general_cuts(text))
-
-
-def sentence_starts(text: str, tokens: Sequence[Token]) -> list[int]:
-    """The tokens that begin a sentence. An abbreviation's stop is in its token, and ends none."""
-    forms = [plain(text[start:stop]) for start, stop, _ in tokens]
-    starts, may_end = [0], False
-    for number, form in enumerate(forms):
-        is_attached = number > 0 and tokens[number - 1].stop == tokens[number].start
-        closes = _CLOSING.fullmatch(form) and (
-            is_attached or (form == "»" and "«" in forms[starts[-1] : number])
-        )
-        if _TERMINAL.fullmatch(form):
-            may_end = not _is_abbreviated(forms, number, is_attached)
-        elif may_end and not closes:
-            is_spaced = not is_attached or not text[tokens[number - 1].start].isascii()
-            if is_spaced and not form[0].islower() and form not in (",", ";", ":", "、"):
-                starts.append(number)
-            may_end = False
-    return starts
-
-
-def _is_abbreviated(forms: Sequence[str], stop: int, is_attached: bool) -> bool:
-    """After an initial."""
-    before = forms[stop - 1] if stop and is_attached and forms[stop] == "." else ""
-    return len(before) == 1 and before.isupper()

@@ -3,14 +3,15 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 
 import regex
 
 from treelens.defaults import MAX_SENTENCE_WORDS
-from treelens.errors import Fault, InputError, TreelensError
+from treelens.errors import Fault, InputError, TreelensError, option
 from treelens.text.characters import LINE_END, tidy
-from treelens.text.general import Token, general_tokens, sentence_starts
+from treelens.text.general import Token, general_tokens
+from treelens.text.sentences import sentence_texts
 from treelens.text.tokenizer import Tokenizer
 from treelens.treebank.conllu_reader import too_long
 from treelens.treebank.sentence import Sentence
@@ -35,6 +36,7 @@ class Splitter:
     tokenizer: Tokenizer | None = None
     tokenized: bool = False
     paragraphs: bool = False
+    language: str | None = None
 
     def sentence(self, text: str) -> Sentence:
         """The text as one sentence, whatever it holds."""
@@ -45,27 +47,28 @@ class Splitter:
     def read(self, lines: Sequence[str], source: str) -> list[Sentence]:
         sentences: list[Sentence] = []
         faults, unsegmented, several = [], False, False
-        for number, given in self._blocks(lines):
-            try:
-                text, tokens = self._tokens(given)
-            except TreelensError as error:
-                faults.append(Fault(number, str(error)))
-                continue
-            if not tokens:
-                continue
-            unsegmented = unsegmented or self._warn_if_unsegmented(text, f"{source}:{number}")
-            starts = sentence_starts(text, tokens)
-            if len(starts) > 1 and not (self.paragraphs or several):
-                several = True
-                log.warning(
-                    "%s:%d seems to hold several sentences, and is read as one: running text "
-                    "needs `parse --paragraphs`",
-                    *(source, number),
-                )
-            for start, stop in pairwise([*(starts if self.paragraphs else [0]), len(tokens)]):
-                opening = ["# newpar"] if self.paragraphs and start == 0 else []
+        for number, block in self._blocks(lines):
+            for place, given in enumerate(
+                self._sentences_in(block) if self.paragraphs else [block]
+            ):
+                try:
+                    text, tokens = self._tokens(given)
+                except TreelensError as error:
+                    faults.append(Fault(number, str(error)))
+                    continue
+                if not tokens:
+                    continue
+                unsegmented = unsegmented or self._warn_if_unsegmented(text, f"{source}:{number}")
+                if not (self.paragraphs or several) and len(list(self._sentences_in(text))) > 1:
+                    several = True
+                    log.warning(
+                        "%s:%d seems to hold several sentences, and is read as one: running text "
+                        "needs %s when it is parsed",
+                        *(source, number, option("paragraphs")),
+                    )
+                opening = ["# newpar"] if self.paragraphs and place == 0 else []
                 comments = [*opening, f"# sent_id = {len(sentences) + 1}"]
-                sentences.append(_sentence(text, tokens[start:stop], comments))
+                sentences.append(_sentence(text, tokens, comments))
                 if len(sentences[-1]) > MAX_SENTENCE_WORDS:
                     faults.append(Fault(number, too_long(len(sentences[-1]), MAX_SENTENCE_WORDS)))
         if faults:
@@ -90,11 +93,17 @@ class Splitter:
                     _WRAP_IN_UNSPACED.sub(" " if self.tokenized else "", "\n".join(texts)),
                 )
 
+    def _sentences_in(self, paragraph: str) -> Iterator[str]:
+        if not self.tokenized:
+            return sentence_texts(tidy(paragraph), self.language, self.tokenizer)
+        return sentence_texts(" ".join(_GIVEN_WORD.findall(paragraph)), self.language, None, True)
+
     def _tokens(self, text: str) -> tuple[str, list[Token]]:
-        if len(text) > _MOST_CHARACTERS and not self.paragraphs:
+        if len(text) > _MOST_CHARACTERS:
+            remedy = "" if self.paragraphs else f", or parse it with {option('paragraphs')}"
             raise TreelensError(
                 f"the sentence has {len(text):,} characters, and the limit is "
-                f"{MAX_SENTENCE_WORDS:,} words: split it, or use `parse --paragraphs`"
+                f"{MAX_SENTENCE_WORDS:,} words: split it{remedy}"
             )
         if self.tokenized:
             text = " ".join(_GIVEN_WORD.findall(text))

@@ -4,7 +4,7 @@ import csv
 import json
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping, Set
 from typing import Any, NamedTuple
 
 from treelens.errors import Fault, InputError, TreelensError
@@ -26,6 +26,18 @@ def as_pair(good: Any, bad: Any) -> MinimalPair:
     return MinimalPair(
         *(" ".join(unicodedata.normalize("NFC", sentence).split()) for sentence in (good, bad))
     )
+
+
+def pair_from(given: Any) -> MinimalPair:
+    """A record with the two keys, or a good sentence and then a bad one."""
+    if isinstance(given, Mapping) and all(key in given for key in _KEYS):
+        return as_pair(*(given[key] for key in _KEYS))
+    if isinstance(given, Mapping):
+        found = ", ".join(map(str, given))
+        raise TreelensError(f"a pair needs the keys {' and '.join(_KEYS)}, and this has: {found}")
+    if isinstance(given, Set) or not isinstance(given, Collection) or len(given) != 2:
+        raise TreelensError(f"a pair is a good sentence and then a bad one, not {given!r:.60}")
+    return as_pair(*given)
 
 
 def read_pairs(path: PathLike) -> list[MinimalPair]:

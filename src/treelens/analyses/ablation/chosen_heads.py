@@ -21,13 +21,7 @@ def top_heads(table: pd.DataFrame, relation: str, top: int) -> list[Head]:
     if rows.empty:
         known = ", ".join(dict.fromkeys(table["relation"]))
         raise TreelensError(f"the table of heads has no relation {relation!r}. It has: {known}")
-    if "selection_arcs" not in rows:
-        rows = rows.assign(selection_arcs=rows.get("arcs", 10**4))
-    numbers = rows[["layer", "head", "selection_depacc", "selection_arcs"]].astype(str)
-    numbers = numbers.apply(lambda column: pd.to_numeric(column.str.replace(",", "."), "coerce"))
-    if numbers.isna().any(axis=None) or (numbers[["layer", "head"]] % 1).any(axis=None):
-        raise TreelensError(f"the table of heads has a row for {relation} that is not numbers")
-    best = by_selection_hits(numbers).drop_duplicates(["layer", "head"]).head(top)
+    best = by_selection_hits(_with_counts(rows)).drop_duplicates(["layer", "head"]).head(top)
     if best.empty:
         raise TreelensError(f"no head finds any arc of {relation}, so there is none to remove")
     if len(best) < top:
@@ -35,6 +29,29 @@ def top_heads(table: pd.DataFrame, relation: str, top: int) -> list[Head]:
     return [
         (int(layer), int(head)) for layer, head in zip(best["layer"], best["head"], strict=True)
     ]
+
+
+def _with_counts(rows: pd.DataFrame) -> pd.DataFrame:
+    """One relation's rows, with what ranks them; or the reason why they cannot be ranked."""
+    if "model" in rows and rows["model"].nunique() > 1:
+        raise TreelensError("the table of heads joins several models: keep the rows of one")
+    if "selection_arcs" in rows:
+        hits = rows["selection_depacc"] * rows["selection_arcs"] / 100
+        slack = 0.25 + rows["selection_arcs"] / 10**5
+        if "rank" in rows and (abs(hits - hits.round()) > slack).any():
+            raise TreelensError(
+                "selection_depacc in the table of heads has lost its decimals, so close heads "
+                "cannot be told apart: save it with all three, or make it again"
+            )
+        return rows
+    # In an encoder both directions cover the same arcs, so percentages rank as counts do.
+    is_encoder = "causal" in rows and rows["causal"].eq(False).all()
+    if rows.duplicated(["layer", "head"]).any() and not is_encoder:
+        raise TreelensError(
+            "the table of heads has no column 'selection_arcs', without which a causal model's two "
+            "directions cannot be weighed against each other: make it again"
+        )
+    return rows.assign(selection_arcs=10**5)
 
 
 def draw_controls(model: ModelInfo, heads: Sequence[Head], count: int) -> list[list[Head]]:

@@ -25,7 +25,7 @@ rule ablate_heads:
     input:
         model=layout.model("{model}"),
         heads=layout.head_table("{language}", "{model}"),
-        pairs=lambda w: ablation_plan.paradigms(layout)[w.paradigm],
+        pairs=lambda w: users_file(ablation_plan.paradigms(layout)[w.paradigm])[0],
     output:
         layout.scores("{language}", "{model}", "ablation-{paradigm}"),
     log:
@@ -39,6 +39,7 @@ rule ablate_heads:
         **running_a_model(3500, 0, 10, 0, per_text_mb=0.2),
     params:
         step=step("treelens.analyses.ablation.steps:ablate_heads"),
+        pairs=lambda w: users_file(ablation_plan.paradigms(layout)[w.paradigm])[1],
         settings=chosen(settings["ablation"], "relations", "top", "controls", "scoring", "pairs"),
     script:
         RUN_STEP

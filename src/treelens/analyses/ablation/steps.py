@@ -8,6 +8,7 @@ from treelens.analyses.ablation.paradigms import fetch_paradigm
 from treelens.analyses.ablation.run import Ablation, PairTest
 from treelens.analyses.heads.table_file import read_head_table
 from treelens.plan.job import Job
+from treelens.plan.job_model import load_job_model
 from treelens.scores.rows import Row
 from treelens.treebank.minimal_pairs import read_pairs
 
@@ -19,12 +20,10 @@ def fetch(job: Job) -> None:
 
 
 def ablate_heads(job: Job) -> Iterator[Row]:
-    from treelens.models.model import load_model  # fetching runs without torch
-
     settings, table, file = job.params.settings, read_head_table(job.input.heads), job.input.pairs
     removed = {name: top_heads(table, name, settings["top"]) for name in settings["relations"]}
     pairs = {file: read_pairs(file)}
-    model = load_model(job.model_spec(), with_head=True)
+    model = load_job_model(job, with_head=True)
     test = PairTest(model, pairs, settings["scoring"], settings["pairs"])
     if not test.pairs:
         log.warning("no pair of %s can be scored under %s scoring", file, settings["scoring"])

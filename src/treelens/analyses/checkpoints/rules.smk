@@ -6,6 +6,7 @@ from treelens.analyses.checkpoints.record import heads_at
 rule score_checkpoint:
     input:
         model=layout.model(checkpoint_key("{model}", "{step}")),
+        final=layout.model("{model}"),
         selection=layout.treebank("{language}", "selection"),
         test=layout.treebank("{language}", "evaluation"),
     output:

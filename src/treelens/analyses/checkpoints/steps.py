@@ -6,8 +6,9 @@ from treelens.analyses.heads.run import choose_relations
 from treelens.analyses.heads.run import run as run_heads
 from treelens.analyses.trees.rows import chain_rows, depacc_rows, tree_columns, tree_rows
 from treelens.analyses.trees.selection_steps import select_on
-from treelens.models.model import load_model
+from treelens.models.identity import ModelSpec
 from treelens.plan.job import Job
+from treelens.plan.job_model import load_job_model
 from treelens.plan.trials import Selection, usual_root
 from treelens.scores.frame import write_frame
 from treelens.scores.rows import Row
@@ -16,14 +17,18 @@ from treelens.treebank.reader import read_treebank
 
 
 def score_checkpoint(job: Job) -> Iterator[Row]:
-    model, scheme, scratch = load_model(job.model_spec()), job.scheme, job.resources.tmpdir
+    final = ModelSpec.from_file(job.input.final)
+    model = load_job_model(job, tokenizer_of=(final.name, final.revision))
+    scheme, scratch = job.scheme, job.resources.tmpdir
     size = job.params.selections[0]["size"]
     selected, tested = read_treebank(job.input.selection)[:size], read_treebank(job.input.test)
     with (
         temporary_corpus(model, "attention", selected, scratch) as selection,
         temporary_corpus(model, "attention", tested, scratch) as test,
     ):
-        marks = Row(experiment="checkpoints", step=int(job.wildcards.step))
+        marks = Row(
+            experiment="checkpoints", step=int(job.wildcards.step), weights=str(model.info.digest)
+        )
         shared = tree_columns(test, scheme) | marks
         yield from chain_rows(tested, shared)
         for columns in job.params.selections:

@@ -1,12 +1,14 @@
 """The table of scores through training."""
 
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from treelens.analyses.checkpoints.record import series_pairs
 from treelens.analyses.trees.queries import TreeQueries
 from treelens.plan.trials import Pair, usual_root
 from treelens.report.estimate import value_of
-from treelens.report.findings import Statement
+from treelens.report.findings import Caveat, Statement
 from treelens.report.run_data import coverage_note
 from treelens.report.table import Cell, Table
 from treelens.scores.rows import Row
@@ -21,6 +23,16 @@ class CheckpointFindings(TreeQueries):
 
     def steps(self, pair: Pair) -> list[int]:
         return list(self.layout.series(pair.model))
+
+    def caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:
+        yield from super().caveats(rows)
+        steps = defaultdict(set)
+        for row in rows:
+            steps[row["model"], row["weights"]].add(row["step"])
+        for (model, _), alike in steps.items():
+            if len(alike) > 1:
+                named = " and ".join(map(str, sorted(alike)))
+                yield Caveat(model, f"the checkpoints of steps {named} have the same weights")
 
     def methods(self) -> list[Statement]:
         return [Statement("For training checkpoints, heads were selected anew at each step.")]

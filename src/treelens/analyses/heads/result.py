@@ -83,7 +83,7 @@ class Heads:
         if model.causal:
             lines.append(
                 "The model is causal: a direction and its baseline cover only the arcs whose "
-                "reading word is the later one."
+                f"reading word is the later one. Its start token is {model.start}."
             )
         if self.overlap:
             lines.append(f"Warning: {describe_overlap(self.overlap, first['sentences'])}.")

@@ -79,6 +79,7 @@ def run(
         sentences=len(test[0]),
         words=sum(map(len, test[0])),
         overlap=count_overlap(sentence_keys(selection[0]), test[0]),
+        start=model.start,
     )
 
 
@@ -133,7 +134,9 @@ def best_heads(table: pd.DataFrame, top: int = 1) -> pd.DataFrame:
 def by_selection_hits(table: pd.DataFrame) -> pd.DataFrame:
     """Best first, across directions: a causal model's rare direction must not win on a few arcs."""
     hits = (table["selection_depacc"] * table["selection_arcs"] / 100).round()
-    ranked = table.assign(hits=hits).sort_values("hits", ascending=False, kind="stable")
+    # Ties do not follow the rows' order, which a spreadsheet may have changed.
+    keys = ["hits", *(key for key in ("direction", "layer", "head") if key in table)]
+    ranked = table.assign(hits=hits).sort_values(keys, ascending=[key != "hits" for key in keys])
     return ranked[ranked["hits"] > 0].drop(columns="hits")
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from treelens.conventions import Bools, Floats, Ints
 from treelens.models.identity import ModelInfo
 from treelens.parsing.arcs.depacc import Arcs
-from treelens.signals.word_attention import WordAttention
+from treelens.signals.word_attention import WordAttention, peaks_of
 from treelens.stats.bootstrap import RESAMPLES, multiplicities
 from treelens.treebank.labels import DIRECTIONS
 
@@ -47,7 +47,7 @@ class HeadTally:
 
     def add(self, number: int, attention: WordAttention) -> None:
         _, codes, rows, columns = self._table[:, self._starts[number] : self._starts[number + 1]]
-        self._pending.append((number, codes, (_peaks(attention)[:, rows] == columns).T))
+        self._pending.append((number, codes, (peaks_of(attention.between)[:, rows] == columns).T))
         if len(self._pending) == _SENTENCES_AT_ONCE:
             self.finish()
 
@@ -67,13 +67,3 @@ class HeadTally:
 
     def depacc(self, key: tuple[str, str]) -> Floats:
         return 100 * self.hits[self.keys.index(key)] / self.arcs[key].size
-
-
-def _peaks(attention: WordAttention) -> Ints:
-    """(heads, words): the other word that each attends to most; -1 for a tie, which is a miss."""
-    n = len(attention)
-    # Non-negative float16 values order as their bits do, and integers are much faster.
-    bits = attention.between.view(np.int16).copy()
-    bits[:, range(n), range(n)] = -1
-    first, last = bits.argmax(2), n - 1 - bits[:, :, ::-1].argmax(2)
-    return np.where(first == last, first, -1)

@@ -11,7 +11,7 @@ from treelens.parsing.arcs.scorer import Training
 from treelens.parsing.fitted_parser import FittedParser
 from treelens.parsing.methods.ensembles import EnsembleScorer, select_ensembles
 from treelens.scores.attachment import count_attachments
-from treelens.scores.rows import Row, covering, metric_rows
+from treelens.scores.rows import Row, covering, metric_rows, reading_with
 from treelens.stats.counts import Counts
 from treelens.store.corpus import Corpus
 from treelens.treebank.labels import ANY_RELATION, DIRECTIONS
@@ -30,8 +30,8 @@ def diagnose(
     one_head: FittedParser | None = None,
 ) -> Iterator[Row]:
     gold = evaluation.sentences
-    shared = Row(experiment="diagnosis", root="gold") | covering(gold)
-    shared |= Row(causal=parser.model.causal, overlap=count_overlap(parser.seen, gold))
+    shared = Row(experiment="diagnosis", root="gold") | covering(gold) | reading_with(parser.model)
+    shared |= Row(overlap=count_overlap(parser.seen, gold))
     scheme = SCHEMES[parser.scheme]
     training = Training(selection.model, selection.features, selection.sentences, scheme, heads)
 

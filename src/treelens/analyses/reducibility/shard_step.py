@@ -5,8 +5,8 @@ import time
 
 from treelens.analyses.reducibility.run import run
 from treelens.errors import TreelensError
-from treelens.models.model import load_model
 from treelens.plan.job import Job
+from treelens.plan.job_model import load_job_model
 from treelens.signals.deletions import (
     Task,
     allows_phrases,
@@ -27,7 +27,7 @@ def score_shard(job: Job) -> None:
     """Single words and longer phrases are separate kinds, so that no span is scored twice."""
     treebank, kind, settings = job.input.treebank, job.wildcards.kind, job.params.settings
     sentences = [sentence.words for sentence in read_treebank(treebank)]
-    model = load_model(job.model_spec())
+    model = load_job_model(job)
     tokenizer = model.tokenizer
     layers = resolve_layers(settings["layers"], model.info.depth, model.info.name)
     passing = [

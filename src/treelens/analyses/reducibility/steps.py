@@ -44,6 +44,7 @@ def evaluate_reducibility(job: Job) -> Iterator[Row]:
         shared["windowed"] = len(set(words.windowed).intersection(numbers))
         shared |= Row(causal=words.model.causal, text=words_digest(s.words for s in gold))
         if words.model.causal:
+            shared["start"] = str(words.model.start)
             shared["note"] = CAUSAL_WARNING
         singles = [word_scores(len(sentences[n]), words.scores[n]) for n in numbers]
         findings = count_findings(gold, singles)

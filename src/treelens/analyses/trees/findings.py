@@ -63,6 +63,9 @@ class TreeFindings(TreeQueries):
                 "In causal models, heads and baselines were scored only on arcs whose attending "
                 "word is the later one."
             )
+        starts = {row["model"]: row["start"] for row in self.rows if row.get("start")}
+        if named := [f"{starts[m]} for {m}" for m in self.settings["models"] if m in starts]:
+            yield Statement(f"The token before each sentence was {', '.join(named)}.")
         if controls := [_CONTROLS[name] for name in self.settings["controls"]]:
             yield Statement(f"As controls we ran the same methods on {' and on '.join(controls)}.")
         yield Statement(

@@ -4,6 +4,9 @@ from treelens.analyses.trees import plan as trees_plan, studies
 
 TREES = "treelens.analyses.trees"
 signal_of = lambda w: method_of(w.method).signal
+starts_of = lambda w: map(
+    users_file, trees_plan.starting_parser(layout, trees_plan.selection_of(w))
+)
 trials_of = lambda w: studies.trials(grid, pair_of(w), test_of_suffix(w.test))
 ensembles_of = lambda w: studies.measured_ensembles(grid, pair_of(w), test_of_suffix(w.test))
 
@@ -11,7 +14,7 @@ ensembles_of = lambda w: studies.measured_ensembles(grid, pair_of(w), test_of_su
 rule fit_parser:
     input:
         corpora("selection", signal=signal_of),
-        start=lambda w: trees_plan.starting_parser(layout, trees_plan.selection_of(w)),
+        start=lambda w: [path for path, _ in starts_of(w)],
     output:
         layout.parser(),
     log:
@@ -28,6 +31,7 @@ rule fit_parser:
         step=step(f"{TREES}.selection_steps:fit_parser"),
         code=lambda w: registered_hash(method_of(w.method)),
         selection=lambda w: trees_plan.selection_of(w)._asdict(),
+        start=lambda w: [digest for _, digest in starts_of(w)],
         headline_size=grid.size,
         scheme=scheme_of,
     script:

@@ -96,7 +96,7 @@ class FlatAttention:
         self.values = np.empty((len(attention[0].between), self.starts[-1]), np.float16)
         for sentence, start, n in zip(attention, self.starts, self.lengths, strict=False):
             cells = self.values[:, start : start + n * n]
-            cells[:] = sentence.matrices().reshape(-1, n * n)
+            cells[:] = sentence.matrices_with_peaks().reshape(-1, n * n)
             cells[:, :: n + 1] = -1  # attention to itself never wins
 
     def contests(self, arcs: Arcs, direction: str) -> Contests:

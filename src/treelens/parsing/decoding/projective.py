@@ -6,9 +6,9 @@ between them.
 """
 
 import numpy as np
-from numba import njit
 
 from treelens.conventions import Floats, Ints
+from treelens.parsing.decoding.compiled import compiled
 
 
 def projective_tree(scores: Floats, root: int | None = None) -> Ints:
@@ -25,7 +25,7 @@ def projective_trees(flat_scores: Floats, lengths: Ints) -> Ints:
     return _eisner_each(np.asarray(flat_scores, np.float64), np.asarray(lengths, np.int64))
 
 
-@njit(cache=True)
+@compiled
 def _eisner(scores: Floats, root: int) -> Ints:
     n = len(scores)
     full, open_ = np.zeros((n, n)), np.zeros((n, n))
@@ -64,7 +64,7 @@ def _eisner(scores: Floats, root: int) -> Ints:
     return tree
 
 
-@njit(cache=True)
+@compiled
 def _eisner_each(flat_scores: Floats, lengths: Ints) -> Ints:
     trees = np.empty(lengths.sum(), np.int64)
     cell = word = 0

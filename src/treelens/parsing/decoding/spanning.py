@@ -1,9 +1,9 @@
 """Maximum spanning trees with exactly one root."""
 
 import numpy as np
-from numba import njit
 
 from treelens.conventions import Floats, Ints
+from treelens.parsing.decoding.compiled import compiled
 
 
 def spanning_tree(scores: Floats, root: int | None = None) -> Ints:
@@ -25,7 +25,7 @@ def spanning_tree(scores: Floats, root: int | None = None) -> Ints:
     return _arborescence(graph)[1:]
 
 
-@njit(cache=True)
+@compiled
 def _arborescence(graph: Floats) -> Ints:
     """`graph[d, p]` scores an arc, and node 0 is the root. Each cycle becomes one of its nodes.
 
@@ -69,7 +69,7 @@ def _arborescence(graph: Floats) -> Ints:
     return entering % n
 
 
-@njit(cache=True)
+@compiled
 def _best(scores: Floats, ranks: Ints, nodes: Ints) -> int:
     best = nodes[0]
     for node in nodes:
@@ -78,7 +78,7 @@ def _best(scores: Floats, ranks: Ints, nodes: Ints) -> int:
     return best
 
 
-@njit(cache=True)
+@compiled
 def _find_cycle(parent: Ints) -> Ints:
     reached_from = np.zeros(len(parent), np.int64)
     for start in range(1, len(parent)):
