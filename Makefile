@@ -16,9 +16,11 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml envs/constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "treelens needs Python 3.11 or later: try make PYTHON=python3.11")'
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --constraint envs/constraints.txt --editable '.[dev]'
-	touch $@
+	@echo "Installing into .venv, which takes a few minutes."
+	@test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --constraint envs/constraints.txt --editable '.[dev]' \
+		> .venv/install.log 2>&1 || { tail -n 30 .venv/install.log; exit 1; }
+	@touch $@
 
 test: $(INSTALLED)
 	$(BIN)/pytest

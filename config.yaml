@@ -5,8 +5,9 @@
 papers: true
 results: results
 
-# What runs, and what the report holds: any of papers, trees, heads, reducibility, compare_models,
-# probes, checkpoints, ablation and few_sentences. null runs what the other keys ask for.
+# What runs, and what the report holds: any of papers, trees, heads, pairs, judge, trace,
+# reducibility, compare_models, probes, checkpoints, ablation and few_sentences. null runs what the
+# other keys ask for, and none of pairs, judge and trace.
 analyses: null
 
 # Run only some of the languages or models below. Empty means all.
@@ -60,6 +61,10 @@ languages:
   en:
     selection: {name: English-EWT, tag: r2.6, splits: [dev]}
     evaluation: {name: English-PUD, tag: r2.6, splits: [test]}
+    # Release 2.6 marks no number on plural verbs, so agreement pairs come from a later one.
+    pairs:
+      selection: {name: English-EWT, tag: r2.16, splits: [dev]}
+      evaluation: {name: English-EWT, tag: r2.16, splits: [test]}
     models: [enbert, mbert]
     word_order: [SVO, AN]
   de:
@@ -127,7 +132,7 @@ curves:
 # Where the positional baseline counts its offsets. The paper's values match `evaluation`.
 positional_baseline: selection
 
-# Methods to run beside the paper's ensembles, and the controls to run them on.
+# Methods to run beside the paper's ensembles, and the controls: random, position or nonce.
 methods: [rooted, tree, weighted]
 controls: [random, position]
 
@@ -168,13 +173,36 @@ reducibility:
 # For the analysis `compare_models`, on the first language.
 compared_models: [enbert, roberta, xlm-r, modernbert, t5, gpt2]
 
+# For the analysis `judge`, which scores each language's agreement pairs.
+judge:
+  # The first so many of each kind or paradigm. null means all.
+  pairs: 100
+  # On agreement pairs, `auto` is `word` for a masked model and `sentence` for a causal one. On a
+  # suite it is `sentence`.
+  scoring: auto
+  pll: word
+  # More for every model: blimp, syntaxgym, their paradigms, or your own files and folders.
+  suites: []
+
+# For the analysis `trace`.
+trace:
+  # A language that lacks this kind of agreement takes the one with most pairs.
+  kind: nsubj_Number
+  # The first so many to rank the heads, and as many to measure them.
+  pairs: 150
+  top: 12
+  controls: 20
+  # swap, mean or zero.
+  replacement: swap
+  scoring: word
+
 # For the analysis `ablation`: each relation's `top` heads are removed, on each paradigm.
 ablation:
   language: en
   # Empty means the language's own.
   models: [enbert, gpt2]
   relations: [nsubj, obj, det]
-  # Names in resources/blimp.tsv, or your own files of minimal pairs.
+  # Names of BLiMP's paradigms, or your own files of minimal pairs.
   paradigms:
     - regular_plural_subject_verb_agreement_1
     - irregular_plural_subject_verb_agreement_1
@@ -185,7 +213,10 @@ ablation:
     - anaphor_number_agreement
     - transitive
   top: 12
-  controls: 4
+  # A verdict takes at least 19.
+  controls: 20
+  # What takes the place of a head's output: zero or mean.
+  replacement: zero
   # `slot` compares the one piece in which a pair differs; `sentence` takes every pair, more slowly.
   scoring: slot
   pairs: 120

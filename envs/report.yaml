@@ -8,6 +8,7 @@ dependencies:
   - matplotlib-base =3.11
   - udapi =0.5.2
   - jinja2
+  - pycountry
   - jsonschema
   - pandas
   - pyyaml

@@ -24,6 +24,12 @@ set-resources:
     slurm_partition: gpu
   ablate_heads:
     slurm_partition: gpu
+  judge_pairs:
+    slurm_partition: gpu
+  trace_heads:
+    slurm_partition: gpu
+  transfer_heads:
+    slurm_partition: gpu
   score_deletions:
     slurm_partition: gpu
 # The limit of one GPU holds for each job, not for the whole cluster.

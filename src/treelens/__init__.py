@@ -10,12 +10,16 @@ from treelens.errors import TreelensError
 
 if TYPE_CHECKING:
     from treelens.api.ablation import ablate
+    from treelens.api.agreement import pairs
     from treelens.api.evaluation import compare, evaluate
+    from treelens.api.explorer import show
     from treelens.api.head_ranking import heads
+    from treelens.api.judging import judge, surprisal
     from treelens.api.parser import Parser, load
     from treelens.api.results import read_scores
     from treelens.api.selection import select
     from treelens.api.signals import attention, reducibility
+    from treelens.api.tracing import trace
     from treelens.api.trees import Tree, read, write
 
 __all__ = [
@@ -27,16 +31,25 @@ __all__ = [
     "compare",
     "evaluate",
     "heads",
+    "judge",
     "load",
+    "pairs",
     "read",
     "read_scores",
     "reducibility",
     "select",
+    "show",
+    "surprisal",
+    "trace",
     "write",
 ]
 _MODULES = {
     "ablation": ("ablate",),
+    "agreement": ("pairs",),
     "evaluation": ("compare", "evaluate"),
+    "explorer": ("show",),
+    "judging": ("judge", "surprisal"),
+    "tracing": ("trace",),
     "head_ranking": ("heads",),
     "parser": ("Parser", "load"),
     "results": ("read_scores",),

@@ -13,11 +13,15 @@ def option(name: str, value: object = True) -> str:
     """As the user would write it: `--gold-root` in a shell, and `gold_root=True` in Python."""
     if not speaks_flags.get():
         return f"{name}={value!r}"
-    return f"--{name.replace('_', '-')}" + ("" if value is True else f" {value}")
+    return f"--{name.strip('_').replace('_', '-')}" + ("" if value is True else f" {value}")
 
 
 class TreelensError(Exception):
     """A problem with the input or the settings. The message says what to do."""
+
+
+class Unanswerable(TreelensError):
+    """The input is sound, but the question cannot be asked of it. A study says why, and goes on."""
 
 
 class Fault(NamedTuple):

@@ -89,7 +89,7 @@ _VARIANTS = {
 
 # Each has a folder in `analyses/`. The report's sections come in this order.
 _BUILT_IN_ANALYSES = (
-    *("papers", "trees", "heads", "reducibility", "compare_models"),
+    *("papers", "trees", "heads", "pairs", "judge", "trace", "reducibility", "compare_models"),
     *("probes", "checkpoints", "ablation", "few_sentences"),
 )
 _ADDED_ANALYSES: dict[str, "Analysis"] = {}

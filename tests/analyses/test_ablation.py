@@ -14,7 +14,7 @@ import treelens
 from helpers import BERT, PLANTED, call
 from treelens.analyses.ablation import run as ablation
 from treelens.analyses.ablation.chosen_heads import draw_controls, top_heads
-from treelens.analyses.ablation.paradigms import fetch_paradigm
+from treelens.analyses.judge.suites import fetch_paradigm
 from treelens.errors import TreelensError
 from treelens.treebank.minimal_pairs import read_pairs
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from treelens.analyses.ablation.chosen_heads import top_heads
+from treelens.analyses.heads.chosen import top_heads
 from treelens.analyses.heads.table_file import read_head_table
 from treelens.errors import TreelensError
 

@@ -14,8 +14,9 @@ from treelens.analyses.papers.attention_figures import Panel, draw_panels
 from treelens.analyses.papers.tree_figures import TreePair, draw_pairs
 from treelens.report.drawing import tree_svg
 from treelens.report.estimate import Estimate, mean_of
+from treelens.report.latex import to_latex
 from treelens.report.style import save_figure, use_style
-from treelens.report.table import Table, to_latex, to_markdown, to_tsv
+from treelens.report.table import Table, to_markdown, to_tsv
 
 AWKWARD = ["$5", "a_b", "<b>", "=1+1", "$x^$", "[a](b)", "50%", "a|b", "\\x", "R&D", "*a*", "č~#"]
 ESTIMATE = Estimate(50.0, [], np.linspace(40, 60, 1001))

@@ -4,7 +4,7 @@ import pytest
 
 import treelens
 from helpers import ROOT
-from treelens.analyses.ablation.chosen_heads import top_heads
+from treelens.analyses.heads.chosen import top_heads
 from treelens.analyses.heads.table_file import read_head_table
 from treelens.analyses.reducibility.annotation import annotate
 from treelens.errors import TreelensError

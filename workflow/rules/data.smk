@@ -88,6 +88,17 @@ rule modify_treebank:
         RUN_STEP
 
 
+use rule modify_treebank as write_nonce_treebank with:
+    output:
+        layout.treebank("{language}", "{role}", "nonce.conllu"),
+    log:
+        log_file("write_nonce_treebank/{language}/{role}"),
+    benchmark:
+        benchmark_file("write_nonce_treebank/{language}/{role}")
+    params:
+        step=step("treelens.plan.data_steps:write_nonce_treebank"),
+
+
 rule downloads:
     input:
         lambda w: [layout.treebank(*treebank) for treebank in layout.all_treebanks()],

@@ -64,6 +64,7 @@ use rule render_table as render_figure with:
 use rule collect_scores as render_report with:
     input:
         lambda w: contents.report_inputs(layout),
+        scores=f"{RESULTS}/scores.tsv",
     output:
         page=f"{RESULTS}/report.html",
         config=f"{RESULTS}/config.yaml",

@@ -8,7 +8,7 @@ from treelens.plan import contents
 from treelens.plan.disk import describe_disk
 from treelens.plan.grid import Grid
 from treelens.plan.home import HOME, share_source_with_jobs
-from treelens.plan.layout import Layout
+from treelens.plan.layout import PAIR_ROLES, Layout
 from treelens.plan.settings import load_settings, read_yaml
 from treelens.registry import all_analyses
 
@@ -67,7 +67,7 @@ wildcard_constraints:
     language=r"[\w.-]+",
     model=r"[\w.-]+",
     method=r"[\w-]+",
-    role="|".join(["selection", "evaluation", r"test-[\w-]+", *analysis_roles]),
+    role="|".join(["selection", "evaluation", r"test-[\w-]+", *PAIR_ROLES, *analysis_roles]),
     test=r"(\.test-[\w-]+)?",
     size=r"\d+",
     heads=r"\d+",

@@ -4,7 +4,7 @@
 rule extract_attention:
     input:
         model=lambda w: layout.model(w.model),
-        treebank=layout.treebank("{language}", "{role}"),
+        treebank=lambda w: layout.text_for(pair_of(w), w.role),
     output:
         layout.store_shard("{language}", "{model}", "{role}", "{shard}", "{shards}"),
     log:

@@ -8,7 +8,7 @@ $defs:
     additionalProperties: false
     if: {not: {required: [files]}}
     then: {required: [name, tag, splits]}
-    properties:
+    properties: &treebank_keys
       name: {type: string, pattern: "^[A-Za-z0-9_]+-[A-Za-z0-9]+$"}
       tag: {type: string, pattern: "^[A-Za-z0-9][A-Za-z0-9._-]*$"}
       splits:
@@ -65,6 +65,17 @@ properties:
       properties:
         selection: *treebank
         evaluation: *treebank
+        name: {type: string}
+        pairs:
+          description: A selection and an evaluation treebank, or one treebank to be split.
+          type: [object, "null"]
+          additionalProperties: false
+          if: {not: {anyOf: [{required: [selection]}, {required: [evaluation]}, {required: [files]}]}}
+          then: {required: [name, tag, splits]}
+          properties:
+            <<: *treebank_keys
+            selection: *treebank
+            evaluation: *treebank
         test_sets:
           type: object
           propertyNames: {pattern: "^(?!evaluation$)[A-Za-z0-9][A-Za-z0-9_-]*$"}
@@ -88,7 +99,7 @@ properties:
     properties: {selection_sizes: *counts, ensemble_sizes: *counts}
   positional_baseline: {enum: [selection, evaluation]}
   methods: {type: array, uniqueItems: true, items: {description: The registry's methods.}}
-  controls: {type: array, uniqueItems: true, items: {enum: [random, position]}}
+  controls: {type: array, uniqueItems: true, items: {enum: [random, position, nonce]}}
   multilingual:
     type: object
     additionalProperties: false

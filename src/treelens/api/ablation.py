@@ -1,31 +1,23 @@
 """Does the model need those heads?"""
 
-import logging
-import os
-from collections.abc import Iterable, Mapping
-from pathlib import Path
-from typing import TypeAlias
+from collections.abc import Iterable
+from typing import Any
 
 import pandas as pd
 
-from treelens.analyses.ablation.chosen_heads import top_heads
-from treelens.analyses.ablation.paradigms import fetch_paradigm, known_paradigms
-from treelens.analyses.ablation.run import SCORINGS, Ablation, PairTest
+from treelens.analyses.ablation.run import REPLACEMENTS, Ablation, PairTest
+from treelens.analyses.heads.chosen import HeadChoice, as_head_table, best_for, named_heads
 from treelens.analyses.heads.result import Heads
-from treelens.analyses.heads.table_file import read_head_table, tidy_head_table
-from treelens.api.arguments import checked, each_of
+from treelens.analyses.judge.eligible import check_choice
+from treelens.analyses.judge.paradigms import Pairs, only_pairs, read_sources
+from treelens.api.arguments import checked
 from treelens.defaults import ABLATED_HEADS, ABLATION_CONTROLS, DEVICE, PRECISION, START
-from treelens.errors import TreelensError
+from treelens.errors import TreelensError, option
 from treelens.files import PathLike
-from treelens.machine import cache_folder
+from treelens.models.identity import Head
 from treelens.models.source import ModelArgument, ModelSource
-from treelens.treebank.minimal_pairs import MinimalPair, pair_from, read_pairs
-
-log = logging.getLogger(__name__)
-
-Pairs: TypeAlias = (
-    PathLike | Iterable[PathLike | tuple[str, str] | Mapping[str, str]] | pd.DataFrame
-)
+from treelens.signals.terms import SCORINGS
+from treelens.treebank.minimal_pairs import PairFormat
 
 
 @checked
@@ -34,12 +26,17 @@ def ablate(
     /,
     model: ModelArgument,
     *,
-    heads: PathLike | Heads | pd.DataFrame,
-    relation: str,
+    heads: PathLike | Heads | pd.DataFrame | Iterable[Head | str] | None = None,
+    relation: str | None = None,
     top: int = ABLATED_HEADS,
+    head: str | Iterable[Head | str] | None = None,
+    with_: str = "zero",
     controls: int = ABLATION_CONTROLS,
     scoring: str = "sentence",
     pairs: int | None = None,
+    good: str | None = None,
+    bad: str | None = None,
+    layout: str | None = None,
     revision: str | None = None,
     trust_remote_code: bool = False,
     precision: str = PRECISION,
@@ -47,46 +44,35 @@ def ablate(
     start: str = START,
     cache: bool | None = None,
 ) -> Ablation:
-    """Score minimal pairs intact, without a relation's `top` heads, and without random others.
+    """Score minimal pairs intact, without some heads, and without random sets like them.
 
-    `files` are paths, names of BLiMP's paradigms, or (good, bad) sentences. `pairs` takes the first
-    so many eligible ones of each file. `heads` is what `treelens.heads` gave, or its file.
+    files: as for `judge`; `pairs` takes the first so many eligible ones of each file
+    heads: what `treelens.heads` gave, or its file, of which the `top` for `relation` are removed;
+        or a list such as [(3, 4), "5-10"]
+    head: such a list; a table in `heads` then only gives their DepAcc
+    with_: "zero", or "mean" for each head's mean output
     """
-    if scoring not in SCORINGS:
-        raise TreelensError(f"unknown scoring {scoring!r}: use {' or '.join(SCORINGS)}")
-    if controls < 0 or (pairs is not None and pairs < 1):
-        raise TreelensError("`controls` cannot be negative, and `pairs` must be at least 1")
+    check_choice("scoring", scoring, SCORINGS)
+    check_choice("replacement", with_, REPLACEMENTS)
     source = ModelSource(model, revision, trust_remote_code, precision, device, cache, start)
-    table = heads.frame if isinstance(heads, Heads) else heads
-    table = tidy_head_table(table) if isinstance(table, pd.DataFrame) else read_head_table(table)
-    removed = top_heads(table, relation.lower(), top)
-    by_file = _read(files)
+    removed = _choose(heads, relation, top, head)
+    by_file = only_pairs(read_sources(files, PairFormat(good, bad, layout)))
     with source.open(with_head=True) as loaded:
-        if "model" in table and (ranked_on := table["model"].iloc[0]) != loaded.info.name:
-            log.warning("the heads were ranked on %s, not on %s", ranked_on, loaded.info.name)
-        return PairTest(loaded, by_file, scoring, pairs).run(relation, removed, controls)
+        removed.require_model(loaded.info)
+        return PairTest(loaded, by_file, scoring, pairs).run(removed, controls, with_)
 
 
-def _read(files: Pairs) -> dict[str, list[MinimalPair]]:
-    found: dict[str, list[MinimalPair]] = {}
-    if isinstance(files, pd.DataFrame):
-        files = files.to_dict("records")
-    for given in (
-        [files] if isinstance(files, str | os.PathLike | Mapping) else each_of(files, "pairs")
-    ):
-        if isinstance(given, str | os.PathLike):
-            found[str(given)] = read_pairs(_locate(given))
-        else:
-            found.setdefault("given", []).append(pair_from(given))
-    return found
-
-
-def _locate(source: PathLike) -> PathLike:
-    name = str(source).removesuffix(".jsonl")
-    if Path(source).exists() or name not in known_paradigms():
-        return source
-    path = cache_folder() / "blimp" / f"{name}.jsonl"
-    if not path.is_file():
-        log.info("fetching BLiMP's %s", name)
-        fetch_paradigm(name, path)
-    return path
+def _choose(heads: Any, relation: str | None, top: int, head: Any) -> HeadChoice:
+    table = as_head_table(heads)
+    if table is None:
+        if (heads is None) == (head is None):
+            raise TreelensError(
+                f"name the heads once: with {option('head', '3-4')}, or with "
+                f"{option('heads', 'heads.tsv')} and {option('relation', 'nsubj')}"
+            )
+        return HeadChoice(named_heads(heads if head is None else head), relation)
+    if relation is None:
+        raise TreelensError(f"say whose heads to remove, as with {option('relation', 'nsubj')}")
+    if head is not None:
+        return HeadChoice(named_heads(head), relation, table)
+    return best_for(table, relation, top)

@@ -32,6 +32,7 @@ def heads(
     sentences: int | None = None,
     relation: str | Sequence[str] | None = None,
     scheme: str | None = None,
+    control: str | None = None,
     revision: str | None = None,
     trust_remote_code: bool = False,
     precision: str = PRECISION,
@@ -42,8 +43,10 @@ def heads(
     """Rank every head on `treebank`, and score it on `test`, or else on the last fifth, held out.
 
     `sentences` takes the first so many of each. `relation` names some, with or without subtypes.
+    `control` is "random" for an untrained copy, or "position" for heads that know only that.
     """
-    source = ModelSource(model, revision, trust_remote_code, precision, device, cache, start)
+    loading = (revision, trust_remote_code, precision, device, cache, start)
+    source = ModelSource(model, *loading, control=control)
     selection = first_sentences(as_treebank(treebank), sentences)
     require_words(selection)
     chosen_scheme = choose_scheme(scheme, selection)

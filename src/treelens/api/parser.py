@@ -14,6 +14,7 @@ from treelens.defaults import DEVICE, PRECISION
 from treelens.errors import TreelensError, option
 from treelens.files import PathLike
 from treelens.models.identity import ModelInfo
+from treelens.models.position import POSITION_MODELS
 from treelens.models.source import ModelArgument, ModelSource
 from treelens.parsing.decoding.decoders import check_decoder
 from treelens.parsing.fitted_parser import FittedParser
@@ -53,6 +54,7 @@ class Parser:
             "decoder": parser.decoder,
             "start": parser.model.start,
             "scheme": parser.scheme,
+            "untrained": parser.model.random_seed is not None,
             "tokenizer": parser.tokenizer is not None,
             "parameters": parser.scorer.parameters(),
             **parser.about,
@@ -176,5 +178,6 @@ def load(
     name, revision = (selected_on.name, selected_on.revision) if model is None else (model, None)
     seed = None if allow_other_weights and model is not None else selected_on.random_seed
     loading = (trust_remote_code, precision, device, cache)
-    source = ModelSource(name, revision, *loading, selected_on.start_to_repeat, seed)
+    control = "position" if selected_on.fingerprint in POSITION_MODELS else None
+    source = ModelSource(name, revision, *loading, selected_on.start_to_repeat, seed, control)
     return Parser(stored, source, allow_other_weights)

@@ -45,6 +45,7 @@ def select(
     start_from: PathLike | Parser | None = None,
     tokenizer: bool = False,
     scheme: str | None = None,
+    control: str | None = None,
     revision: str | None = None,
     trust_remote_code: bool = False,
     precision: str = PRECISION,
@@ -59,8 +60,11 @@ def select(
     start_from: a parser, its file or a preset, whose weights and model are taken as the start
     tokenizer: whether to train one on the treebank's text
     scheme: "ud" or "sud"; by default the labels decide
+    control: "random" for an untrained copy, or "position" for heads that know only that
     """
     parser = _starting_parser(start_from)
+    if parser and control:
+        raise TreelensError("a control is selected from nothing, and not from a starting parser")
     if model is None and parser is None:
         raise TreelensError("give a model, or a parser to start from")
     if model is None and parser is not None:
@@ -73,9 +77,8 @@ def select(
         raise TreelensError(
             f"a layer is for the probes on hidden states, and {method} reads attention"
         )
-    source = ModelSource(
-        cast(ModelArgument, model), revision, trust_remote_code, precision, device, cache, start
-    )
+    loading = (revision, trust_remote_code, precision, device, cache, start)
+    source = ModelSource(cast(ModelArgument, model), *loading, control=control)
     every = as_treebank(treebank)
     size = min(SELECTION_SENTENCES, len(every)) if sentences is None else sentences
     chosen = [every[number] for number in choose_sentences(every, size, seed)]

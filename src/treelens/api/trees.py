@@ -22,9 +22,9 @@ if TYPE_CHECKING:
 
 
 class Tree(Sentence):
-    """A sentence with `words`, `heads` (from 1; 0 is the root), `labels` and `upos`.
+    """A sentence with `words`, `heads` `labels`, `upos`, `lemmas` and `feats`.
 
-    `print` draws it as text, and a notebook draws it as a picture.
+    Heads count from 1, and 0 is the root. `print` draws it as text, and a notebook as a picture.
     """
 
     @property

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Context, Exit, Option, Typer
 
-from treelens.cli import cache, heads, init, parsing, run, scoring, show, treebanks
+from treelens.cli import cache, grammar, heads, init, parsing, run, scoring, show, treebanks
 from treelens.errors import LevelFormatter, TreelensError, speaks_flags
 from treelens.machine import collect_garbage_seldom, treelens_version
 
@@ -19,7 +19,14 @@ app = Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (heads.heads, heads.ablate, init.init):
+for command in (
+    heads.heads,
+    grammar.pairs,
+    grammar.judge,
+    grammar.trace,
+    grammar.ablate,
+    init.init,
+):
     app.command()(command)
 app.command(cls=run.PassingCommand)(run.run)
 for other in (

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from treelens.treebank.sentence import Sentence
 
 Scheme = StrEnum("Scheme", "ud sud")
-Scoring = StrEnum("Scoring", "sentence slot")
+Control = StrEnum("Control", "random position")
 Order = StrEnum("Order", "input confidence")
 Grouping = StrEnum("Grouping", "label length")
 Decoder = StrEnum("Decoder", "mst projective")
@@ -37,6 +37,11 @@ ModelCopy = Annotated[
 SchemeOption = Annotated[
     Scheme | None, Option(help="sud keeps labels whole.", show_default="as the labels show")
 ]
+ControlOption = Annotated[
+    Control | None,
+    Option(help="In place of the model: an untrained copy, or heads that know only position."),
+]
+Plot = Annotated[str | None, Option(help="Draw the result, as PNG, PDF or SVG.")]
 Treebank = Annotated[str, Argument(metavar="TREEBANK", help="A CoNLL-U file with gold trees.")]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 AllowOtherWeights = Annotated[

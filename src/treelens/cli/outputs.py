@@ -1,11 +1,13 @@
-"""Refusing, before any work, an output that cannot be written or would destroy an input."""
+"""A command's outputs: refusing one that would fail or destroy an input, and writing them."""
 
 import os
 import sys
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from treelens.cli.options import print_json
 from treelens.errors import TreelensError
 from treelens.files import PathLike, compression_of, picture_format, require_writable
 
@@ -35,6 +37,22 @@ def protect_inputs(
                 )
         require_writable(target)
         (picture_format if target in pictures else compression_of)(target)
+
+
+def deliver(
+    result: Any, output: str | None, plot: str | None = None, as_json: bool = False
+) -> None:
+    """An output of `-` takes the place of what would be printed."""
+    if output:
+        result.save(output)
+    if plot:
+        result.plot(plot)
+    if output == "-":
+        return
+    if as_json:
+        print_json(result.to_json())
+    else:
+        print(result)
 
 
 def _is_same_file(target: str, source: PathLike) -> bool:

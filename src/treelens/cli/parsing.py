@@ -61,6 +61,7 @@ def select(
         ),
     ] = None,
     scheme: options.SchemeOption = None,
+    control: options.ControlOption = None,
     **loading: Any,
 ) -> None:
     """Select a model's heads on a treebank, and save them as a parser."""
@@ -77,6 +78,7 @@ def select(
         seed=seed,
         layer=int(layer) if layer and re.fullmatch("-?[0-9]+", layer) else layer,
         scheme=scheme,
+        control=control,
         **loading,
     )
     parser.save(output)

@@ -62,12 +62,14 @@ def compare(
 ) -> None:
     """Is A better than B? Each score, their difference, its paired interval, and p."""
     from treelens.report.table import Interval, Table, to_text
+    from treelens.stats.gaps import LEVEL, NO_SURE_DIFFERENCE, p_text
 
     def cells(gaps: dict[str, Any]) -> list["Cell"]:
-        sure = gaps["p"] < 0.05 and (gaps["low"] > 0 or gaps["high"] < 0)
-        better = ("A" if gaps["difference"] > 0 else "B") if sure else "tie"
+        better = (
+            ("A" if gaps["difference"] > 0 else "B") if gaps["p"] < LEVEL else NO_SURE_DIFFERENCE
+        )
         gap = Interval(gaps["difference"], gaps["low"], gaps["high"])
-        return [gaps["a"], gaps["b"], gap, f"{gaps['p']:.3f}", better]
+        return [gaps["a"], gaps["b"], gap, p_text(gaps["p"]), better]
 
     found = treelens.compare(gold, a, b, by=by, no_punct=no_punct, scheme=scheme)
     if as_json:
@@ -76,9 +78,13 @@ def compare(
     columns = ["A", "B", "A - B", "p", "Better"]
     overall = [[name, *cells(vars(getattr(found, metric)))] for metric, name in _NAMES.items()]
     print(f"A is {a}; B is {b}.", to_text(Table(["Score", *columns], overall)), sep="\n")
-    print(_conditions(found), end="\n\n")
+    print(_conditions(found))
+    print(
+        "This covers only these two parsers, and not their models: selected on other sentences,\n"
+        "each would score differently. A study compares models. Each score is tested alone.\n"
+    )
     groups = [[name, group["count"], *cells(group)] for name, group in found.groups.items()]
-    note = f"F1. {_RIGHT[by]} The p-values are not corrected for these {len(groups)} tests."
+    note = f"F1. {_RIGHT[by]} Intervals and p are corrected for these {len(groups)} tests."
     print(to_text(Table([by.title(), "Count", *columns], groups, note)))
 
 

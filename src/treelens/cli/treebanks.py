@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from treelens.cli.options import Output, SchemeOption, emit
 from treelens.cli.outputs import protect_inputs
+from treelens.errors import TreelensError
 
 log = logging.getLogger(__name__)
 
@@ -31,14 +32,28 @@ def check(
     print(f"{len(sentences)} sentences, {sum(map(len, sentences))} words{labels}")
 
 
-def convert(file: File, output: Output = None) -> None:
+def convert(
+    file: File,
+    output: Output = None,
+    nonce: Annotated[
+        bool,
+        Option("--nonce", help="Instead keep the trees, and make the content words senseless."),
+    ] = False,
+    seed: Annotated[int | None, Option(help="For --nonce.", show_default="0")] = None,
+) -> None:
     """Apply the three UD modifications: copulas, expletives and coordination."""
     from treelens.treebank.modify import modify_sentence
+    from treelens.treebank.nonce import nonce_treebank
     from treelens.treebank.reader import read_treebank
     from treelens.treebank.schemes import detect_scheme
 
-    protect_inputs([output], [])
+    if seed is not None and not nonce:
+        raise TreelensError("--seed goes with --nonce")
+    protect_inputs([output], [file] if nonce else [])
     sentences = read_treebank(file, max_words=None)
+    if nonce:
+        emit(nonce_treebank(sentences, seed or 0), output)
+        return
     if not detect_scheme(sentences).modifiable:
         log.warning("the labels are not UD's, for which the modifications are made")
     emit(list(map(modify_sentence, sentences)), output)

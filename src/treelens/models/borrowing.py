@@ -10,15 +10,17 @@ import torch
 import transformers
 
 from treelens.errors import TreelensError
-from treelens.models.fingerprint import fingerprint_network
+from treelens.models.fingerprint import Fingerprints, fingerprint_network
 from treelens.models.folder import refuse_other_tasks, text_encoder
 from treelens.models.identity import ModelSpec
 from treelens.models.model import Model, assemble
 
 
 @contextmanager
-def borrow_model(given: Any, pieces: Any, spec: ModelSpec, with_head: bool) -> Iterator[Model]:
-    """`given` is a transformers model, inside any wrappers."""
+def borrow_model(
+    given: Any, pieces: Any, spec: ModelSpec, with_head: bool, identify: bool = True
+) -> Iterator[Model]:
+    """`given` is a transformers model, inside any wrappers. To `identify` it reads every weight."""
     modules = list(given.modules()) if isinstance(given, torch.nn.Module) else []
     network: Any = next((m for m in modules if isinstance(m, transformers.PreTrainedModel)), None)
     if network is None or not isinstance(pieces, transformers.PreTrainedTokenizerBase):
@@ -39,7 +41,7 @@ def borrow_model(given: Any, pieces: Any, spec: ModelSpec, with_head: bool) -> I
             config._attn_implementation_internal = "eager"
         if hasattr(network.base_model, "set_attention_type"):
             network.base_model.set_attention_type("original_full")
-        prints = fingerprint_network(text_encoder(network))
+        prints = fingerprint_network(text_encoder(network)) if identify else Fingerprints("", "")
         # A copy, since a call sets a fast tokenizer's padding and truncation.
         yield assemble(network, deepcopy(pieces), spec, prints, with_head)
 

@@ -120,7 +120,7 @@ def choose_dtype(precision: str, device: torch.device, saved: torch.dtype) -> to
     if precision == "int8" and device.type != "cpu":
         raise TreelensError("int8 is for a CPU: on a GPU use float16")
     if precision == "bfloat16" and device.type == "cpu" and not cpu_has_bfloat16():
-        log.warning("this CPU has no bfloat16 products, so float32 and int8 are much faster")
+        log.warning("this CPU has no bfloat16 products, so float32 and int8 are faster")
     return _PRECISIONS[precision]
 
 

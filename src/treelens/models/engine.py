@@ -20,6 +20,8 @@ Outputs = tuple[Any, ...]
 Reader = Callable[[nn.Module, Outputs], Outputs]
 # The hooks serve every thread, so each pass leaves its reader here.
 _reader: ContextVar[Reader | None] = ContextVar("reader", default=None)
+# The rows and columns at which this pass must predict. It is emptied once the rest are dropped.
+_wanted: ContextVar[list[Tensor] | None] = ContextVar("wanted", default=None)
 
 
 class _Enough(Exception):
@@ -29,6 +31,16 @@ class _Enough(Exception):
 def _pass_to_reader(module: nn.Module, _: Any, output: Outputs) -> Outputs | None:
     reader = _reader.get()
     return reader(module, output) if reader else None
+
+
+def _keep_wanted(states: Tensor) -> Tensor:
+    """From (batch, pieces, width) to (1, places, width), the first time in a pass."""
+    wanted = _wanted.get()
+    if not wanted or states.ndim != 3:
+        return states
+    rows, columns = (part.to(states.device) for part in wanted)
+    wanted.clear()
+    return states[rows, columns][None]
 
 
 class Engine:
@@ -47,13 +59,23 @@ class Engine:
         predictor: Any = None,
         make_linear: MakeLinear | None = None,
     ) -> None:
-        self.network, self.predictor, self._sources = network, predictor, sources
+        self.network, self.predictor, self.sources = network, predictor, sources
         on_cpu = all(weight.device.type == "cpu" for weight in network.parameters())
         self._make_linear = make_linear if on_cpu else None
         is_stateless = network.config.model_type in STATELESS_FAMILIES and is_unmodified(network)
         self.concurrent = bool(self._make_linear) and (is_stateless or is_plain_bert(network))
         for module in sources:
             module.register_forward_hook(_pass_to_reader, prepend=True)
+        if predictor is None:
+            return
+        # Past the last attention no position needs another, so only the wanted ones go on.
+        vocabulary = predictor.get_output_embeddings()
+        vocabulary.register_forward_pre_hook(
+            lambda _, given: (*map(_keep_wanted, given[:1]), *given[1:])
+        )
+        if is_plain_bert(network) and not network.config.chunk_size_feed_forward:
+            last = network.encoder.layer[-1].attention.output
+            last.register_forward_hook(lambda _, __, states: _keep_wanted(states))
 
     @torch.no_grad()
     def warm_up(self) -> None:
@@ -78,7 +100,7 @@ class Engine:
 
         def hand_over(module: nn.Module, output: Outputs) -> Outputs:
             nonlocal seen
-            place = self._sources[module]
+            place = self.sources[module]
             seen += 1
             if seen <= layers:
                 on_attention(output[place])
@@ -92,7 +114,7 @@ class Engine:
             with suppress(_Enough):
                 wanted = {"output_attentions": True, "output_hidden_states": bool(on_state)}
                 output = _run(self.network, ids, **wanted)
-                if not self._sources:
+                if not self.sources:
                     for attention in [a for a in output.attentions if a is not None][:layers]:
                         on_attention(attention)
                 if on_state:
@@ -112,9 +134,13 @@ class Engine:
             )
         return torch.stack(states).mean(0)
 
-    def logits(self, ids: Tensor) -> Tensor:
-        """(batch, pieces, vocabulary)."""
-        return _run(self.predictor, ids).logits
+    def logits_at(self, inputs: dict[str, Tensor], rows: Tensor, columns: Tensor) -> Tensor:
+        """(places, vocabulary), at these places of the batch."""
+        token = _wanted.set([rows, columns])
+        try:
+            return _keep_wanted(self.predictor(**inputs).logits)[0]
+        finally:
+            _wanted.reset(token)
 
 
 def _run(network: Any, ids: Tensor, **wanted: bool) -> Any:

@@ -6,7 +6,7 @@ from typing import Any
 from torch import Tensor, nn
 from transformers.pytorch_utils import Conv1D
 
-from treelens.models.linear import MakeLinear, fastest_linear
+from treelens.models.linear import MakeLinear, fastest_linear, needs_widening
 from treelens.models.shape import is_unmodified
 
 _BERT_CLASSES = ("BertModel", "RobertaModel", "XLMRobertaModel", "CamembertModel")
@@ -25,7 +25,7 @@ def speed_up(whole: Any, make_linear: MakeLinear) -> None:
     if is_plain_bert(whole.base_model):
         for layer in whole.base_model.encoder.layer:
             _fuse(layer, make_linear)
-    if is_large and make_linear is fastest_linear:
+    if is_large and make_linear is fastest_linear and not needs_widening(whole.dtype):
         return
     for module in whole.modules():
         # The exact types: an adapter's layer is also called Linear, and shows the base's weight.

@@ -11,7 +11,7 @@ from typing import Any
 import torch
 import transformers
 
-from treelens.errors import TreelensError, option
+from treelens.errors import TreelensError, Unanswerable, option
 from treelens.models.adapters import add_adapter, trained_class
 from treelens.models.devices import (
     choose_device,
@@ -148,7 +148,9 @@ class ModelFolder:
             # transformers fills in missing weights at random, which would look like a poor model.
             if missing := _needed(loading["missing_keys"], whole, network):
                 cause = f"its files lack {len(missing)} weights, such as {min(missing)}"
-                raise ValueError(f"it {NO_HEAD}, or is damaged: {cause}" if with_head else cause)
+                if with_head:
+                    raise Unanswerable(f"{self.spec.name} {NO_HEAD}, or is damaged: {cause}")
+                raise ValueError(cause)
             if self.adapts:
                 add_adapter(whole, self.path, len(self.tokenizer))
         return _for_reading(network)
@@ -173,12 +175,10 @@ class ModelFolder:
 
 def refuse_other_tasks(name: str, config: Any, architectures: Sequence[str]) -> None:
     if config.is_encoder_decoder:
-        raise TreelensError(
-            f"{name} is an encoder and decoder: this needs a masked or causal model"
-        )
+        raise Unanswerable(f"{name} is an encoder and decoder: this needs a masked or causal model")
     # A head tied to the embeddings would load, but no longer fits what was trained for the task.
     if others := [known for known in architectures if known.endswith(_OTHER_TASKS)]:
-        raise TreelensError(f"{name} {NO_HEAD}: it is a {others[0]}")
+        raise Unanswerable(f"{name} {NO_HEAD}: it is a {others[0]}")
 
 
 def text_encoder(network: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from treelens.errors import TreelensError
+from treelens.errors import TreelensError, Unanswerable
 from treelens.models.identity import Head, ModelInfo
 
 # What the families call that projection.
@@ -22,25 +22,26 @@ class HeadOutputs:
         self, network: Any, sources: dict[nn.Module, int], info: ModelInfo, sample: Tensor
     ) -> None:
         self._network, self._sources, self._info, self._sample = network, sources, info, sample
-        self._is_checked = False
+        self._is_sound: bool | None = None
 
     @contextmanager
-    def __call__(self, visit: Visit) -> Iterator[None]:
+    def __call__(self, visit: Visit, skipped: int = 0) -> Iterator[None]:
         """Each pass of the model in this block calls `visit` once for each layer.
 
         Gradients flow through what it returns. The passes must run one at a time.
+        skipped: how many of the first layers a `Resumer` leaves out
         """
         self.check()
-        with self._hooked(visit):
+        with self._hooked(visit, skipped):
             yield
 
     @contextmanager
-    def _hooked(self, visit: Visit) -> Iterator[None]:
+    def _hooked(self, visit: Visit, skipped: int = 0) -> Iterator[None]:
         # The layers that this pass has yet to run. ALBERT runs one module as every layer.
         pending: list[int] = []
 
         def start_pass(*_: Any) -> None:
-            pending[:] = self._info.attention_layers
+            pending[:] = self._info.attention_layers[skipped:]
 
         def project(_: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...] | None:
             if not pending or inputs[0].shape[-1] % self._info.heads:
@@ -75,8 +76,18 @@ class HeadOutputs:
 
     def check(self) -> None:
         """Refuse a model unless each head's slice depends on that head's attention alone."""
-        if self._is_checked:
-            return
+        if not self.is_sound():
+            raise self._refusal()
+
+    def is_sound(self) -> bool:
+        if self._is_sound is None:
+            try:
+                self._is_sound = self._heads_lie_side_by_side()
+            except Unanswerable:
+                self._is_sound = False
+        return self._is_sound
+
+    def _heads_lie_side_by_side(self) -> bool:
         attentions: list[Tensor] = []
         outputs: list[Tensor] = []
 
@@ -95,12 +106,10 @@ class HeadOutputs:
             with self._hooked(lambda _, layer_outputs: outputs.append(layer_outputs)):
                 mask = torch.ones_like(ids)
                 self._network(input_ids=ids, attention_mask=mask, output_attentions=True)
-            if not outputs or not all(map(_follows_its_attention, outputs, attentions)):
-                raise self._refusal()
-        self._is_checked = True
+            return bool(outputs) and all(map(_follows_its_attention, outputs, attentions))
 
     def _refusal(self) -> TreelensError:
-        return TreelensError(
+        return Unanswerable(
             f"treelens cannot change single heads of {self._info.name}: it does not lay their "
             "outputs side by side before an output projection that it calls as a module"
         )
@@ -121,22 +130,19 @@ def _follows_its_attention(outputs: Tensor, attention: Tensor) -> bool:
     return True
 
 
-def replacing(
-    heads: Sequence[Head], values: Tensor | None = None, positions: Tensor | None = None
-) -> Visit:
-    """A visit that replaces these heads' outputs.
+def replacing(heads: Sequence[Head], values: Tensor | None = None) -> Visit:
+    """A visit that replaces these heads' outputs at every position.
 
     values: (blocks, heads, head width); zero if not given
-    positions: (batch, pieces), true where to replace; everywhere if not given
     """
 
     def visit(layer: int, outputs: Tensor) -> Tensor | None:
         numbers = [head for heads_layer, head in heads if heads_layer == layer]
         if not numbers:
             return None
-        chosen = torch.zeros(outputs.shape[:3], dtype=torch.bool, device=outputs.device)
-        chosen[:, :, numbers] = True if positions is None else positions.to(chosen)[:, :, None]
-        new = outputs.new_zeros(()) if values is None else values[layer].to(outputs)
-        return torch.where(chosen[..., None], new, outputs)
+        changed = outputs.clone()
+        width = outputs.shape[-1]
+        changed[:, :, numbers] = 0 if values is None else values[layer, numbers, :width].to(outputs)
+        return changed
 
     return visit

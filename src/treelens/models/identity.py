@@ -83,6 +83,10 @@ class ModelInfo:
             return self.digest == other.digest
         return self.fingerprint == other.fingerprint
 
+    @property
+    def title(self) -> str:
+        return self.name + ("" if self.random_seed is None else " (untrained)")
+
     def describe(self) -> str:
         return self.name + (f" (revision {self.revision[:8]})" if self.revision else "")
 

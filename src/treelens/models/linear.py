@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from functools import cache
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from treelens.errors import TreelensError
-from treelens.models.devices import CPU_BATCH_PIECES
+from treelens.models.devices import CPU_BATCH_PIECES, cpu_has_bfloat16
 
 
 class PlainLinear(nn.Module):
@@ -53,6 +54,31 @@ class PackedLinear(PlainLinear):
         return fused(inputs, residual, self.weight, self.bias, "add")
 
 
+class _WideProduct(torch.autograd.Function):
+    """It keeps the narrow weight for the backward pass, and never the wide copy."""
+
+    @staticmethod
+    def forward(context: Any, inputs: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        context.weight = weight
+        wide_bias = None if bias is None else bias.float()
+        return functional.linear(inputs.float(), weight.float(), wide_bias).to(inputs.dtype)
+
+    @staticmethod
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None, None]:
+        return (gradient.float() @ context.weight.float()).to(gradient.dtype), None, None
+
+
+class WidenedLinear(PlainLinear):
+    """Weights in bfloat16, multiplied in float32: far faster on a CPU that lacks the type."""
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        return _WideProduct.apply(inputs, self.weight, self.bias)
+
+
+def needs_widening(dtype: torch.dtype) -> bool:
+    return dtype == torch.bfloat16 and not cpu_has_bfloat16()
+
+
 class Int8Linear(PlainLinear):
     """Each input row is scaled on its own, so that a result does not depend on its batch."""
 
@@ -86,6 +112,7 @@ MakeLinear = Callable[[Tensor, Tensor | None], PlainLinear]
 
 def fastest_linear(weight: Tensor, bias: Tensor | None) -> PlainLinear:
     layer = PackedLinear if can_pack(weight.dtype) else PlainLinear
+    layer = WidenedLinear if needs_widening(weight.dtype) else layer
     return layer(weight.detach(), None if bias is None else bias.detach().clone())
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 
 from treelens.defaults import START
-from treelens.errors import TreelensError
+from treelens.errors import Unanswerable
 from treelens.models.engine import Engine
 from treelens.models.fingerprint import Fingerprints, fingerprint_folder, fingerprint_network
 from treelens.models.folder import NO_HEAD, ModelFolder, text_encoder
@@ -80,9 +80,9 @@ def assemble(
             "%s is not causal, so it keeps its own special tokens, whatever the start", spec.name
         )
     if with_head and whole.get_output_embeddings() is None:
-        raise TreelensError(f"{spec.name} {NO_HEAD}")
+        raise Unanswerable(f"{spec.name} {NO_HEAD}")
     if with_head and not shape.causal and pieces.mask_token_id is None:
-        raise TreelensError(f"{spec.name} is not causal, and its tokenizer has no mask token")
+        raise Unanswerable(f"{spec.name} is not causal, and its tokenizer has no mask token")
     info = ModelInfo(
         name=spec.name,
         revision=spec.revision,
@@ -97,7 +97,7 @@ def assemble(
     )
     engine = Engine(network, shape.sources, whole if with_head else None, make_linear)
     head_outputs = HeadOutputs(network, shape.sources, info, sample)
-    if with_head:
-        head_outputs.check()  # now, since int8 layers would have no gradient to check by
+    if with_head and make_linear is Int8Linear:
+        head_outputs.is_sound()  # now, since int8 layers would have no gradient to check by
     precision = "int8" if make_linear is Int8Linear else str(network.dtype)
     return Model(info, tokenizer, engine, head_outputs, sample.device, shape.width, precision)

@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from treelens.defaults import DEVICE, PRECISION, START
 from treelens.errors import TreelensError
 from treelens.files import PathLike
 from treelens.memo import digest_of
 from treelens.models.identity import ModelSpec
+from treelens.models.position import POSITION_MODELS, PositionControl, position_model
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
@@ -34,13 +35,21 @@ class ModelSource:
         cache: bool | None = None,
         start: str = START,
         random_seed: int | None = None,
+        control: str | None = None,
     ) -> None:
+        """`control` is `random` for an untrained copy, or `position` for positional heads."""
+        if control not in (None, "random", "position"):
+            raise TreelensError(f"unknown control {control!r}: use random or position")
+        random_seed = 0 if control == "random" else random_seed
+        self._is_position = control == "position"
         self.in_memory: tuple[Any, Any] | None = None
         if isinstance(model, tuple | list) and len(model) == 2:
             if (revision, precision, device) != (None, PRECISION, DEVICE):
                 raise TreelensError(
                     "a loaded model is read as it is: give no revision, precision or device"
                 )
+            if control == "random":
+                raise TreelensError("an untrained copy is made from a model's name or folder")
             self.in_memory, model = (model[0], model[1]), ""
         elif not isinstance(model, str | os.PathLike):
             raise TreelensError("give a model as a name, a folder, or (network, tokenizer)")
@@ -53,10 +62,26 @@ class ModelSource:
     @contextmanager
     def open(self, with_head: bool = False) -> Iterator["Model"]:
         """A model in memory is borrowed anew each time, so that its current weights are read."""
+        if not self._is_position:
+            with self._open(with_head) as model:
+                yield model
+            return
+        if with_head:
+            raise TreelensError("the position control has attention, but gives no probabilities")
+        causal = self.spec.name == position_model(True).name
+        if self.spec.name not in POSITION_MODELS:
+            with self._open(False) as model:
+                causal = model.info.causal
+        yield cast("Model", PositionControl(position_model(causal)))
+
+    @contextmanager
+    def _open(self, with_head: bool) -> Iterator["Model"]:
         if self.in_memory is not None:
             from treelens.models.borrowing import borrow_model
 
-            with borrow_model(*self.in_memory, self.spec, with_head) as model:
+            # Nothing that is made from probabilities is tied to the weights, as a parser is.
+            identify = self._cache or not with_head
+            with borrow_model(*self.in_memory, self.spec, with_head, identify) as model:
                 yield self._with_cache_key(model)
             return
         if with_head not in self._loaded:

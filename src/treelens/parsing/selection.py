@@ -1,6 +1,7 @@
 """From selection sentences and their features to a parser, by any method."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pkgutil import resolve_name
 
 from treelens.defaults import ENSEMBLE_SIZE
@@ -39,6 +40,7 @@ def select_parser(
     ensemble_size: int = ENSEMBLE_SIZE,
     layer: int | str | None = None,
     start: FittedParser | None = None,
+    decoder: str | None = None,
 ) -> FittedParser:
     """`corpus` has the treebank's trees, which are modified here if the method asks for that."""
     sentences = corpus.sentences
@@ -50,12 +52,11 @@ def select_parser(
         from treelens.treebank.modify import modify_sentence  # udapi is slow to import
 
         sentences = list(map(modify_sentence, sentences))
-    start_scorer = start.scorer if start else None
-    fitted: Fitted = resolve_name(method.fit)(
-        Training(
-            corpus.model, corpus.features, sentences, scheme, ensemble_size, layer, start_scorer
-        )
-    )
+    training = Training(corpus.model, corpus.features, sentences, scheme, ensemble_size, layer)
+    training = replace(training, decoder=decoder)
+    if start:
+        training = replace(training, start=start.scorer, start_decoder=start.decoder)
+    fitted: Fitted = resolve_name(method.fit)(training)
     about = {"sentences": len(sentences), "words": sum(map(len, sentences))} | fitted.about
     seen = sentence_keys(sentences) | (start.seen if start else set())
     return FittedParser(

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from treelens.plan.trials import Pair
+from treelens.plan.language_names import language_name
+from treelens.plan.trials import CONTROLS, Pair
 
 if TYPE_CHECKING:
     from treelens.plan.layout import Layout
@@ -43,7 +44,16 @@ class Item(NamedTuple):
         return [*plain, f"{root}/fragments/{self.name}.html"]
 
     def caption_in(self, layout: "Layout") -> str:
-        return self.caption.replace("{focus}", " with ".join(layout.grid.focus))
+        """`{focus}` names the first language and model, and `{controls}` those that ran."""
+        language, model = layout.grid.focus
+        controls = [CONTROLS[name] for name in layout.settings["controls"]]
+        described = (
+            f"As controls, the same method runs {' and '.join(controls)}." if controls else ""
+        )
+        caption = self.caption.replace(
+            "{focus}", f"{language_name(layout.settings, language)} with {model}"
+        )
+        return " ".join(caption.replace("{controls}", described).split())
 
 
 def _every_pair(layout: "Layout") -> list[Pair]:
@@ -72,6 +82,7 @@ class Analysis:
     brings: the analyses that run with it, where they can
     pairs: the languages and models that it runs on
     has_treebank: whether it reads `treebanks` of its settings, and not the languages' usual ones
+    roles: or else the roles of the treebanks that it reads, if they are not the usual ones
     settings: a TypedDict of its settings, with the types of `setting_types`
     defaults: their values, unless the packaged config.yaml has them
     complete_study: fills in settings under `papers: false`, given those that the user named
@@ -89,9 +100,15 @@ class Analysis:
     brings: Sequence[str] = ()
     pairs: Callable[["Layout"], list[Pair]] = _every_pair
     has_treebank: bool = False
+    roles: Sequence[str] | None = None
     settings: type | None = None
     defaults: Mapping[str, Any] = field(default_factory=dict)
     complete_study: Callable[[dict[str, Any], dict[str, Any]], None] | None = None
+
+    def roles_in(self, layout: "Layout", language: str) -> Sequence[str]:
+        if self.has_treebank:
+            return [self.name]
+        return layout.roles(language) if self.roles is None else self.roles
 
     @property
     def items(self) -> list[Item]:

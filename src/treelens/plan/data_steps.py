@@ -11,6 +11,7 @@ from treelens.files import read_json, sha256, write_json
 from treelens.models.identity import ModelSpec
 from treelens.models.model_files import adapter_base, count_weights
 from treelens.plan.job import Job
+from treelens.treebank.nonce import nonce_treebank
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.schemes import choose_scheme, detect_scheme
 from treelens.treebank.withheld import require_words
@@ -90,3 +91,7 @@ def modify_treebank(job: Job) -> None:
     from treelens.treebank.modify import modify_sentence
 
     write_conllu(job.output[0], map(modify_sentence, read_treebank(job.input[0])))
+
+
+def write_nonce_treebank(job: Job) -> None:
+    write_conllu(job.output[0], nonce_treebank(read_treebank(job.input[0]), seed=0))

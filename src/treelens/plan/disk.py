@@ -5,10 +5,10 @@ from typing import Any
 
 from treelens.errors import TreelensError
 from treelens.files import free_bytes, read_json
+from treelens.models.position import position_model
 from treelens.plan.layout import Layout
-from treelens.plan.trials import CAUSAL_POSITION, POSITION, Pair, method_of
+from treelens.plan.trials import CAUSAL_POSITION, NONCE_SUFFIX, POSITION, Pair, method_of
 from treelens.registry import find_signal
-from treelens.signals.position import position_model
 from treelens.store.attention_store import stored_bytes
 
 # For a treebank that is still to be downloaded: as many sentences and as long as PUD's.
@@ -29,6 +29,8 @@ def estimate_stores(layout: Layout) -> tuple[int, list[str]]:
             continue
         layers, heads, width = shape
         for role in layout.roles(pair.language):
+            if role == "selection" and pair.model.endswith(NONCE_SUFFIX):
+                continue
             lengths = layout.lengths(pair.language, role) or _TYPICAL_LENGTHS
             sizes = {
                 "attention": sum(stored_bytes(layers * heads, n) for n in lengths),

@@ -7,6 +7,7 @@ from treelens.plan.settings import Settings
 from treelens.plan.trials import (
     CAUSAL_POSITION,
     EVALUATION,
+    NONCE_SUFFIX,
     POSITION,
     RANDOM_SUFFIX,
     Pair,
@@ -52,8 +53,21 @@ class Grid:
             for language in self.languages
         ]
 
+    def pairs_of(self, language: str) -> list[Pair]:
+        return [pair for pair in self.pairs if pair.language == language]
+
     def first_pair(self, language: str) -> Pair:
-        return next(pair for pair in self.pairs if pair.language == language)
+        return self.pairs_of(language)[0]
+
+    @property
+    def answered_pairs(self) -> list[Pair]:
+        """Those that the top of the report speaks of."""
+        return [self.focus] if self.is_papers else self.pairs
+
+    @property
+    def rival_languages(self) -> list[str]:
+        """Those that have more than one model."""
+        return [language for language in self.languages if len(self.pairs_of(language)) > 1]
 
     @cached_property
     def multilingual(self) -> list[Pair]:
@@ -71,7 +85,8 @@ class Grid:
     def control(self, pair: Pair, name: str, causal: bool) -> Pair:
         """The position control is masked as the model is."""
         position = CAUSAL_POSITION if causal else POSITION
-        return pair._replace(model=pair.model + RANDOM_SUFFIX if name == "random" else position)
+        models = {"random": pair.model + RANDOM_SUFFIX, "nonce": pair.model + NONCE_SUFFIX}
+        return pair._replace(model=models.get(name, position))
 
     def controls(self, pair: Pair) -> list[Pair]:
         """Only loading a model shows whether it is causal; unless the config says, both are run."""

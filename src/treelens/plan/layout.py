@@ -12,10 +12,20 @@ from treelens.plan.analysis import Analysis, unmet
 from treelens.plan.checkpoints import resolve_series, split_key
 from treelens.plan.grid import Grid
 from treelens.plan.sources import Source, resolve_sources, sentence_lengths
-from treelens.plan.trials import EVALUATION, RANDOM_SUFFIX, Pair, Selection, Trial, role_of
+from treelens.plan.trials import (
+    EVALUATION,
+    NONCE_SUFFIX,
+    Pair,
+    Selection,
+    Trial,
+    model_behind,
+    role_of,
+)
 from treelens.registry import all_analyses, find_signal
 
 SELECTION = "{language}/{model}/{method}/size{size}-heads{heads}-seed{seed}"
+# The treebanks whose agreement pairs rank heads, and test them.
+PAIR_ROLES = ("pairs-selection", "pairs-evaluation")
 
 
 def suffix_of_test(test: str) -> str:
@@ -61,14 +71,23 @@ class Layout:
         return [analysis for name, analysis in every.items() if name in running]
 
     def treebank(self, language: str, role: str, kind: str = "conllu") -> str:
-        """`kind` is conllu, modified.conllu, or json for its provenance."""
+        """`kind` is conllu, modified.conllu, nonce.conllu, or json for its provenance."""
         return f"{self.root}/data/{language}/{role}.{kind}"
+
+    def text_for(self, pair: Pair, role: str) -> str:
+        """The treebank that a model or its control reads."""
+        is_nonce = pair.model.endswith(NONCE_SUFFIX) and role != "selection"
+        return self.treebank(pair.language, role, "nonce.conllu" if is_nonce else "conllu")
 
     def download(self, name: str) -> str:
         return f"{self.root}/downloads/{name}"
 
+    def paradigm(self, name: str) -> str:
+        """One of a published suite's."""
+        return f"{self.root}/pairs/{name}.jsonl"
+
     def model(self, model: str) -> str:
-        return f"{self.root}/models/{model.removesuffix(RANDOM_SUFFIX)}.json"
+        return f"{self.root}/models/{model_behind(model)}.json"
 
     def store_shard(
         self,
@@ -84,6 +103,8 @@ class Layout:
     def store(self, pair: Pair, role: str, signal: str = "attention") -> list[str]:
         """Every shard of each of the signal's parts."""
         count = self._shards(pair.language, role)
+        if role == "selection":
+            pair = pair._replace(model=pair.model.removesuffix(NONCE_SUFFIX))
         return [
             self.store_shard(*pair, role, shard, count, part)
             for part in find_signal(signal).stored_as
@@ -92,6 +113,8 @@ class Layout:
 
     def parser(self, selection: Selection | None = None) -> str:
         """Without an argument, the pattern with its wildcards; likewise `trees`."""
+        if selection:
+            selection = selection._replace(model=selection.model.removesuffix(NONCE_SUFFIX))
         name = SELECTION.format(**selection._asdict()) if selection else SELECTION
         return f"{self.root}/parsers/{name}.json"
 
@@ -102,7 +125,7 @@ class Layout:
         return f"{self.root}/trees/{name}"
 
     def corpus(self, pair: Pair, role: str, signal: str = "attention") -> tuple[str, list[str]]:
-        return self.treebank(pair.language, role), self.store(pair, role, signal)
+        return self.text_for(pair, role), self.store(pair, role, signal)
 
     def scores(self, language: str, model: str, experiment: str, test: str = EVALUATION) -> str:
         return f"{self.root}/scores/{language}/{model}/{experiment}{suffix_of_test(test)}.json"
@@ -120,7 +143,7 @@ class Layout:
             (pair.language, role)
             for analysis in self.analyses
             for pair in analysis.pairs(self)
-            for role in ([analysis.name] if analysis.has_treebank else self.roles(pair.language))
+            for role in analysis.roles_in(self, pair.language)
         ]
         return list(dict.fromkeys(found))
 
@@ -129,12 +152,19 @@ class Layout:
         return list(dict.fromkeys(pair.model for pair in pairs))
 
     def treebank_settings(self, language: str, role: str) -> dict[str, Any]:
-        """`role` is selection, evaluation, test-NAME, or an analysis that has a treebank."""
+        """`role` is selection, evaluation, test-NAME, pairs-selection, pairs-evaluation, or an
+        analysis that has a treebank.
+        """
         if language not in self.settings["languages"]:
             raise TreelensError(f"unknown language {language!r}: add it to the config")
         entry = self.settings["languages"][language]
         if role in ("selection", EVALUATION):
             return entry[role]
+        if role in PAIR_ROLES:
+            side, named = role.removeprefix("pairs-"), entry.get("pairs") or entry
+            return (
+                named.get(side, entry[side]) if {"selection", EVALUATION} & named.keys() else named
+            )
         if not role.startswith("test-"):
             return self.settings[role]["treebanks"].get(language, entry[EVALUATION])
         name = role.removeprefix("test-")
@@ -180,7 +210,7 @@ class Layout:
         return lengths[: self.sentence_limit(language, role)]
 
     def model_settings(self, model: str) -> dict[str, Any]:
-        key, step = split_key(model.removesuffix(RANDOM_SUFFIX))
+        key, step = split_key(model_behind(model))
         if key not in self.settings["models"]:
             raise TreelensError(f"unknown model {key!r}: add it to the config")
         return self.settings["models"][key] if step is None else self.series(key)[step]

@@ -11,6 +11,7 @@ from treelens.errors import TreelensError
 from treelens.models.hub import current_commit, locate_model
 from treelens.models.identity import ModelSpec
 from treelens.plan.settings import TO_FILL_IN, load_settings, model_key
+from treelens.treebank.nonce import nonce_treebank
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.schemes import detect_scheme, require_same_scheme
 from treelens.treebank.withheld import require_words
@@ -18,6 +19,10 @@ from treelens.treebank.withheld import require_words
 _TEMPLATE = """\
 # A study of your own: `treelens run` runs it. A model that you add here repeats no finished work.
 papers: false
+
+# Can trees be read from the model? Do single heads track a relation? Does it get agreement right
+# (pairs and judge)? Which heads make it do so (trace)?
+analyses: [trees, heads, pairs, judge, trace]
 
 # `name` is a Hugging Face name or a local folder. `revision` pins a commit.
 models:
@@ -32,8 +37,9 @@ languages:
 selection_sentences: 1000
 # Beside the head ensembles: weighted, rooted or tree; on states, structural, bilinear or combined.
 methods: [weighted]
-# The same methods on an untrained copy of each model, and on heads that know only position.
-controls: [random, position]
+# The same methods on an untrained copy of each model (random), on heads that know only position,
+# and on senseless words in the same trees (nonce, which needs tags).
+controls: [{controls}]
 """
 
 
@@ -52,7 +58,22 @@ def study_config(
         for code, treebank in treebanks.items()
         for line in _entry(code, treebank | {"models": [*entries]})
     ]
-    return _TEMPLATE.format(models="\n".join(model_lines), languages="\n".join(language_lines))
+    has_nonce = all(_allows_nonce(treebank["evaluation"]) for treebank in treebanks.values())
+    return _TEMPLATE.format(
+        models="\n".join(model_lines),
+        languages="\n".join(language_lines),
+        controls="random, position" + ", nonce" * has_nonce,
+    )
+
+
+def _allows_nonce(treebank: dict[str, Any]) -> bool:
+    """The default languages' treebanks do. One that is still to be named might not."""
+    try:
+        for path in treebank.get("files", ()):
+            nonce_treebank(read_treebank(path), seed=0, quiet=True)
+    except TreelensError:
+        return False
+    return True
 
 
 def lines_to_fill(text: str) -> list[int]:
@@ -77,6 +98,8 @@ def _treebanks(code: str, selection: str | None, test: str | None) -> dict[str, 
             read.append(read_treebank(path))
             require_words(read[-1], path)
         found[role] = {"files": [path]} if path else known.get(role, {"files": [TO_FILL_IN]})
+    if "pairs" in known and not read:
+        found["pairs"] = known["pairs"]
     if read:
         require_same_scheme(read[0], read[-1])
         found["scheme"] = detect_scheme(read[0]).name

@@ -154,6 +154,15 @@ def _merge(base: Any, overlay: Any) -> Any:
         base = {key: value for key, value in base.items() if key not in _PINS}
     if overlay.get("files", base.get("files")) != base.get("files"):
         base = {key: value for key, value in base.items() if key not in _NAMES_A_RELEASE}
+    # A language with the user's own treebanks makes its pairs from those, unless it names others.
+    if "pairs" in base and any(
+        _merge(base[role], overlay[role]) != base[role]
+        for role in ("selection", "evaluation")
+        if role in base and role in overlay
+    ):
+        base = {key: value for key, value in base.items() if key != "pairs"}
+    if {"files", "tag"} & overlay.keys():  # one treebank in place of two
+        base = {key: value for key, value in base.items() if key not in ("selection", "evaluation")}
     return base | {key: _merge(base.get(key), value) for key, value in overlay.items()}
 
 
@@ -224,7 +233,7 @@ def model_key(name: str, taken: Container[str]) -> str:
 
 
 def _is_reserved(key: str) -> bool:
-    return re.fullmatch(r"position(-causal)?|.*-random|.*--step\d+", key) is not None
+    return re.fullmatch(r"position(-causal)?|.*-random|.*--nonce|.*--step\d+", key) is not None
 
 
 def _name_inline_models(settings: Settings) -> None:

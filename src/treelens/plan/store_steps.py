@@ -2,14 +2,16 @@
 
 import logging
 import time
+from typing import TYPE_CHECKING, cast
 
-from treelens.models.pieces import Coverage
+from treelens.models.position import PositionControl, position_model
 from treelens.plan.job import Job
 from treelens.plan.job_model import load_job_model
-from treelens.signals.position import position_model, positional_attention
-from treelens.store.attention_store import write_store
 from treelens.store.features import store_signal
 from treelens.treebank.reader import read_treebank
+
+if TYPE_CHECKING:
+    from treelens.models.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -22,10 +24,8 @@ def extract_signal(job: Job) -> None:
 
 
 def write_positional_attention(job: Job) -> None:
-    sentences, causal = _words_of_shard(job), job.params.causal
-    coverage = [Coverage(len(words), len(words), 0, False) for words in sentences]
-    attention = enumerate(positional_attention(len(words), causal) for words in sentences)
-    write_store(job.output[0], position_model(causal), sentences, coverage, attention)
+    control = cast("Model", PositionControl(position_model(job.params.causal)))
+    store_signal(control, "attention", _words_of_shard(job), job.output)
 
 
 def _words_of_shard(job: Job) -> list[list[str]]:

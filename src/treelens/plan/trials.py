@@ -8,6 +8,13 @@ from treelens.registry import Method, find_method
 EVALUATION = "evaluation"
 POSITION, CAUSAL_POSITION = "position", "position-causal"
 RANDOM_SUFFIX = "-random"
+# The model's own parsers, on test sentences whose content words are senseless.
+NONCE_SUFFIX = "--nonce"
+CONTROLS = {
+    "random": "on an untrained copy of the model",
+    "position": "on heads that know only position",
+    "nonce": "on test sentences whose content words are senseless (nonce)",
+}
 # A probe on states, held to the embeddings: the control for what words and positions alone give.
 EMBEDDINGS_SUFFIX = "-embeddings"
 
@@ -52,7 +59,12 @@ class Setting(NamedTuple):
 
 
 def is_control(model: str) -> bool:
-    return model in (POSITION, CAUSAL_POSITION) or model.endswith(RANDOM_SUFFIX)
+    return model in (POSITION, CAUSAL_POSITION) or model.endswith((RANDOM_SUFFIX, NONCE_SUFFIX))
+
+
+def model_behind(model: str) -> str:
+    """The config's key for a model or its control."""
+    return model.removesuffix(RANDOM_SUFFIX).removesuffix(NONCE_SUFFIX)
 
 
 def method_of(name: str) -> Method:

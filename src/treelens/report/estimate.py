@@ -8,7 +8,8 @@ import numpy as np
 
 from treelens.conventions import Floats
 from treelens.scores.rows import Row
-from treelens.stats.bootstrap import interval, paired_p_value, seed_noise
+from treelens.stats.bootstrap import interval, seed_noise
+from treelens.stats.gaps import Gap, resampled_gap
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,8 @@ def difference(ours: Estimate, other: Estimate) -> Estimate:
     return Estimate(ours.value - other.value, ours.rows, samples)
 
 
-def is_tie(gap: Estimate) -> bool:
-    low, high = gap.bounds or (0, 0)
-    return not (low > 0 or high < 0)
-
-
-def compare(ours: Estimate, baseline: Estimate) -> list[float | Estimate | str]:
-    """Both values, their difference with its interval, and the paired test's p-value."""
-    p_value = paired_p_value(np.asarray(ours.replicates), np.asarray(baseline.replicates))
-    return [ours.value, baseline.value, difference(ours, baseline), f"{p_value:.3f}"]
+def gap_between(ours: Estimate, other: Estimate) -> Gap:
+    """Of two percentages on the same sentences. It covers the luck of the test set alone."""
+    gap = difference(ours, other)
+    step = 100 / max(ours.total("items"), 1)
+    return resampled_gap(gap.value, np.asarray(gap.replicates), step, ours["sentences"])

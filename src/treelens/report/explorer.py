@@ -11,7 +11,7 @@ import numpy as np
 from treelens.parsing.arcs.scorer import HeadReader
 from treelens.parsing.fitted_parser import FittedParser
 from treelens.report.arc_layout import arc_levels, is_right_to_left
-from treelens.report.table import LATEX_ESCAPES
+from treelens.report.latex import LATEX_ESCAPES
 from treelens.report.templating import render_template
 from treelens.scores.attachment import LENGTHS, SHORTEST_OF_LENGTH
 from treelens.signals.word_attention import WordAttention, widen

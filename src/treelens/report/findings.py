@@ -8,6 +8,7 @@ from typing import NamedTuple
 from treelens.models.pieces import HIGH_UNKNOWN_SHARE
 from treelens.plan.trials import EVALUATION, is_control
 from treelens.registry import all_analyses
+from treelens.report.answers import Answer
 from treelens.report.run_data import RunData
 from treelens.scores.rows import Row
 from treelens.treebank.overlap import describe_overlap
@@ -38,8 +39,12 @@ class Panel(NamedTuple):
 class Findings(RunData):
     """An analysis overrides what it has to say. Its tables and figures are given an instance."""
 
+    def answers(self) -> Iterable[Answer]:
+        """To the questions at the top of the report, for each language and model."""
+        return ()
+
     def answer(self) -> Iterable[str]:
-        """Paragraphs for the top of the report."""
+        """Further paragraphs for the top of the report."""
         return ()
 
     def summary(self) -> Iterable[str]:
@@ -51,6 +56,13 @@ class Findings(RunData):
 
     def panels(self) -> Iterable[Panel]:
         return ()
+
+    def stated_caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:
+        """Those that a step wrote as rows of their own."""
+        for row in rows:
+            if row["metric"] == "caveat":
+                text = row["note"].rstrip(".")
+                yield Caveat(f"{row['language']} with {row['model']}", text[0].lower() + text[1:])
 
     def caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:
         """What a reader must know before trusting these rows, none of which is a control's."""
@@ -79,8 +91,11 @@ def findings_of(name: str, run: RunData) -> Findings:
     return resolve_name(all_analyses()[name].findings)(run.settings, run.files)
 
 
-def warnings_of(run: RunData) -> list[str]:
-    """A sentence for each caveat of the run's rows, from the analysis that made them."""
+def warnings_of(run: RunData, in_words: bool = False) -> list[str]:
+    """A sentence for each caveat of the run's rows, from the analysis that made them.
+
+    `in_words` names a language by its name, and not by its key.
+    """
     by_analysis = defaultdict(list)
     for row in run.rows:
         if not is_control(row["model"]):
@@ -88,5 +103,8 @@ def warnings_of(run: RunData) -> list[str]:
     subjects: dict[str, dict[str, None]] = defaultdict(dict)
     for name, rows in by_analysis.items():
         for subject, text in findings_of(name, run).caveats(rows):
+            first, space, rest = subject.partition(" ")
+            if in_words and first in run.settings["languages"]:
+                subject = run.language_name(first) + space + rest
             subjects[text][subject] = None
     return [f"Warning for {', '.join(names)}: {text}." for text, names in subjects.items()]

@@ -1,6 +1,5 @@
 """report.html: the answer, every table and figure, and what they were made from, in one file."""
 
-import base64
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,9 @@ from treelens.plan.analysis import Item
 from treelens.plan.job import Job
 from treelens.plan.layout import Layout
 from treelens.report import provenance
-from treelens.report.findings import findings_of, warnings_of
+from treelens.report.answers import QUESTIONS
+from treelens.report.downloads import download_of, embedded
+from treelens.report.findings import Findings, findings_of, warnings_of
 from treelens.report.methods_text import bibtex, methods_paragraph
 from treelens.report.run_data import RunData
 from treelens.report.templating import render_template
@@ -36,12 +37,18 @@ def render_report(job: Job) -> None:
     page = render_template(
         "report.html",
         is_papers=grid.is_papers,
+        **_answers(run, every),
+        scores=embedded(job.input.scores),
+        references=download_of(references.encode(), "references.bib"),
         answer=[paragraph for findings in every for paragraph in findings.answer()],
-        warnings=warnings_of(run),
+        warnings=warnings_of(run, in_words=True),
         panels=[panel for findings in every for panel in findings.panels()],
         sections=sections,
         left_out=list(contents.left_out(layout)),
-        languages_not_run=[c for c in layout.settings["languages"] if c not in grid.languages],
+        language_name=run.language_name,
+        languages_not_run=[
+            run.language_name(c) for c in layout.settings["languages"] if c not in grid.languages
+        ],
         uses_sample=any(file.startswith("resources/sample/") for file in files),
         methods=methods_paragraph(layout, statements),
         bibtex=references,
@@ -55,13 +62,26 @@ def render_report(job: Job) -> None:
     write_text(job.output.references, references)
 
 
+def _answers(run: RunData, every: list[Findings]) -> dict[str, Any]:
+    """The questions that were asked, and for each language and model its answers to them."""
+    answers = [answer for findings in every for answer in findings.answers()]
+    asked = {answer.question for answer in answers}
+    rows = []
+    for pair in run.grid.pairs:
+        if by_question := {answer.question: answer for answer in answers if answer.pair == pair}:
+            causal = " (causal)" if run.is_causal(pair) else ""
+            rows.append(
+                (f"{pair.model}{causal} in {run.language_name(pair.language)}", by_question)
+            )
+    return {
+        "questions": {key: text for key, text in QUESTIONS.items() if key in asked},
+        "answers": rows,
+    }
+
+
 def _shown(item: Item, layout: Layout) -> dict[str, Any]:
     paths = [Path(path) for path in item.files(layout.root)]
-    links = {
-        _FORMATS[p.suffix]: p.relative_to(layout.root).as_posix()
-        for p in paths
-        if p.suffix in _FORMATS
-    }
+    links = {_FORMATS[path.suffix]: embedded(path) for path in paths if path.suffix in _FORMATS}
     shown = {
         "name": item.name,
         "title": item.title,
@@ -70,4 +90,4 @@ def _shown(item: Item, layout: Layout) -> dict[str, Any]:
     }
     if item.is_table:
         return shown | {"table": Markup(paths[-1].read_text(encoding="utf-8"))}
-    return shown | {"picture": base64.b64encode(paths[0].read_bytes()).decode()}
+    return shown | {"picture": links["PNG"].address}

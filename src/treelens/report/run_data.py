@@ -10,6 +10,7 @@ import pandas as pd
 from treelens.errors import TreelensError
 from treelens.files import read_json
 from treelens.plan.grid import Grid
+from treelens.plan.language_names import language_name
 from treelens.plan.layout import Layout
 from treelens.plan.settings import Settings
 from treelens.plan.trials import CAUSAL_POSITION, EVALUATION, POSITION, Pair
@@ -78,6 +79,9 @@ class RunData:
                 raise ValueError(f"{match} matches more than one setting")
         rows = by_seed.values()
         return mean_over_seeds([Estimate(row["value"], [row], replicates_of(row)) for row in rows])
+
+    def language_name(self, code: str) -> str:
+        return language_name(self.settings, code)
 
     def scheme(self, pair: Pair) -> Scheme:
         return SCHEMES[self.grid.scheme(pair.language)]

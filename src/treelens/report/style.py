@@ -24,6 +24,8 @@ BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY = (
 )
 COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY)
 MARKERS = "os^DvPX"
+# In inches: a figure this wide keeps its type size in one column of a paper.
+COLUMN_WIDTH = 3.4
 
 
 @contextmanager

@@ -1,4 +1,4 @@
-"""A table, and its TSV, Markdown, LaTeX, HTML and plain text."""
+"""A table, and its TSV, Markdown, HTML and plain text."""
 
 import csv
 import io
@@ -10,6 +10,7 @@ from html import escape
 from typing import NamedTuple, TypeAlias
 
 from treelens.report.estimate import Estimate
+from treelens.scores.rows import Row
 from treelens.treebank.spreadsheet import spreadsheet_safe
 
 
@@ -17,6 +18,7 @@ class Interval(NamedTuple):
     value: float
     low: float
     high: float
+    digits: int = 1
 
     @property
     def bounds(self) -> tuple[float, float] | None:
@@ -24,11 +26,6 @@ class Interval(NamedTuple):
 
 
 Cell: TypeAlias = str | int | float | Estimate | Interval | None
-LATEX_ESCAPES = {
-    **{character: f"\\{character}" for character in "#$%&_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
-}
 
 
 class Table(NamedTuple):
@@ -46,27 +43,35 @@ class Table(NamedTuple):
         return [" ".join(text.split()) for text in texts if text]
 
 
+def nats(value: float, low: float = math.nan, high: float = math.nan) -> Interval:
+    return Interval(value, low, high, digits=2)
+
+
 def listed(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else f"{'; '.join(parts[:-1])}; and {parts[-1]}"
 
 
-def escape_latex(text: str) -> str:
-    return "".join(LATEX_ESCAPES.get(character, character) for character in text)
+def interval_of(row: Row) -> Interval:
+    return Interval(row["value"], row["low"], row["high"])
 
 
-def _number(value: float) -> str:
+def _number(value: float, digits: int = 1, is_bound: bool = False) -> str:
+    # A bound is not rounded to 0, which would hide on which side of no difference it lies.
+    while is_bound and value and digits < 4 and not round(value, digits):
+        digits += 1
     # Adding 0 turns -0.0 into 0.0.
-    return "–" if math.isnan(value) else f"{round(value, 1) + 0:.1f}"
+    return "–" if math.isnan(value) else f"{round(value, digits) + 0:.{digits}f}"
 
 
-def _text(cell: Cell) -> str:
+def cell_text(cell: Cell) -> str:
     if isinstance(cell, Estimate | Interval):
-        bounds = f" [{', '.join(map(_number, cell.bounds))}]" if cell.bounds else ""
-        return _number(cell.value) + bounds
+        digits = cell.digits if isinstance(cell, Interval) else 1
+        ends = [_number(end, digits, is_bound=True) for end in cell.bounds or ()]
+        return _number(cell.value, digits) + (f" [{', '.join(ends)}]" if ends else "")
     return "–" if cell is None else _number(cell) if isinstance(cell, float) else str(cell)
 
 
-def _is_numeric(table: Table) -> list[bool]:
+def numeric_columns(table: Table) -> list[bool]:
     columns = range(len(table.columns))
     return [any(not isinstance(row[i], str | None) for row in table.rows) for i in columns]
 
@@ -88,12 +93,13 @@ def to_tsv(table: Table) -> str:
         ]
     ]
     for row in table.rows:
-        cells: list[Cell] = []
+        cells = []
         for cell, has_bounds in zip(row, bounded, strict=True):
-            bounds = cell.bounds if isinstance(cell, Estimate | Interval) else None
-            cells.append(cell.value if isinstance(cell, Estimate | Interval) else cell)
-            cells += (bounds or (None, None)) if has_bounds else ()
-        lines.append(["" if cell is None else _text(cell) for cell in cells])
+            parts = ["" if cell is None else cell_text(cell)]
+            if isinstance(cell, Estimate | Interval):
+                parts = re.split(r" \[|, ", parts[0].removesuffix("]"))
+            cells += [*parts, "", ""][: 3 if has_bounds else 1]
+        lines.append(cells)
     text = io.StringIO()
     writer = csv.writer(text, delimiter="\t", lineterminator="\n")
     writer.writerows(map(spreadsheet_safe, line) for line in lines)
@@ -105,20 +111,27 @@ def _escape_markdown(text: str) -> str:
 
 
 def to_markdown(table: Table) -> str:
-    rule = ["---:" if numeric else "---" for numeric in _is_numeric(table)]
+    rule = ["---:" if numeric else "---" for numeric in numeric_columns(table)]
     header, *body = (
-        [_escape_markdown(_text(cell)) for cell in row] for row in (table.columns, *table.rows)
+        [_escape_markdown(cell_text(cell)) for cell in row] for row in (table.columns, *table.rows)
     )
     lines = "".join(f"| {' | '.join(line)} |\n" for line in (header, rule, *body))
     return lines + "".join(f"\n{_escape_markdown(text)}\n" for text in table.paragraphs)
 
 
+def _html_of(cell: Cell) -> str:
+    """An interval may wrap as a whole, below its value."""
+    value, bracket, bounds = escape(cell_text(cell)).partition("[")
+    is_interval = bracket and isinstance(cell, Estimate | Interval)
+    return f"{value}<span>[{bounds}</span>" if is_interval else value + bracket + bounds
+
+
 def to_html(table: Table) -> str:
-    numeric = _is_numeric(table)
+    numeric = numeric_columns(table)
 
     def line(tag: str, row: Sequence[Cell]) -> str:
         starts = [f'<{tag} class="number">' if is_number else f"<{tag}>" for is_number in numeric]
-        cells = (f"{start}{escape(_text(c))}</{tag}>" for start, c in zip(starts, row, strict=True))
+        cells = (f"{start}{_html_of(c)}</{tag}>" for start, c in zip(starts, row, strict=True))
         return f"<tr>{''.join(cells)}</tr>\n"
 
     body = "".join(line("td", row) for row in table.rows)
@@ -129,36 +142,11 @@ def to_html(table: Table) -> str:
 
 
 def to_text(table: Table) -> str:
-    texts = [[_text(cell) for cell in row] for row in (table.columns, *table.rows)]
+    texts = [[cell_text(cell) for cell in row] for row in (table.columns, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
-    justify = [str.rjust if numeric else str.ljust for numeric in _is_numeric(table)]
+    justify = [str.rjust if numeric else str.ljust for numeric in numeric_columns(table)]
     lines = [
         "  ".join(pad(text, n) for pad, text, n in zip(justify, row, widths, strict=True)).rstrip()
         for row in texts
     ]
     return "\n".join([*lines, *(textwrap.fill(text, 100) for text in table.paragraphs)])
-
-
-def to_latex(table: Table) -> str:
-    """A document that compiles alone; with the standalone package it can also be `\\input`."""
-    header, *body = (
-        " & ".join(escape_latex(_text(cell)) for cell in row) + r" \\"
-        for row in (table.columns, *table.rows)
-    )
-    alignment = "".join("r" if numeric else "l" for numeric in _is_numeric(table))
-    lines = [
-        r"\documentclass[border=6pt]{standalone}",
-        r"\usepackage[T1]{fontenc}",
-        r"\usepackage{booktabs}",
-        r"\begin{document}",
-        r"\setbox0=\hbox{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        *(r"\toprule", header, r"\midrule", *body, r"\bottomrule"),
-        r"\end{tabular}}%",
-        r"\begin{minipage}{\ifdim\wd0<9cm 9cm\else\wd0\fi}",
-        r"\leavevmode\box0 \footnotesize",
-        *(rf"\par\smallskip {escape_latex(text)}" for text in table.paragraphs),
-        r"\end{minipage}",
-        r"\end{document}",
-    ]
-    return "\n".join(lines) + "\n"

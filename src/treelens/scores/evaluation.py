@@ -8,8 +8,9 @@ import numpy as np
 
 from treelens.errors import TreelensError
 from treelens.scores.attachment import Attachments
-from treelens.stats.bootstrap import interval, replicates, swap_p_value
+from treelens.stats.bootstrap import interval, replicates
 from treelens.stats.counts import Counts
+from treelens.stats.gaps import Gap, resampled_gap
 from treelens.treebank.overlap import SEEN
 from treelens.treebank.schemes import UD, Scheme
 from treelens.treebank.sentence import Sentence
@@ -57,7 +58,10 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison:
-    """As `Scores`, for two predictions. `groups` compares F1, and has each group's gold `count`."""
+    """As `Scores`, for two predictions. `groups` compares F1, and has each group's gold `count`.
+
+    The groups' intervals and p are corrected for their number.
+    """
 
     uas: Difference
     las: Difference
@@ -123,12 +127,12 @@ def compare_trees(
     a, b = (_attachments(gold, side, scheme, punctuation) for side in (first, second))
     nothing = Counts(*np.zeros((2, len(gold)), int))
     by_a, by_b = a.by(by), b.by(by)
+    # A group that gold lacks has an F1 of 0 in both.
+    counts = {name: n for name, (_, recall) in by_a.items() if (n := int(recall.totals.sum()))}
     groups = {}
-    for name, (_, recall) in by_a.items():
-        # A group that gold lacks has an F1 of 0 in both.
-        if count := int(recall.totals.sum()):
-            f1_a, f1_b = (sum(by_group[name], nothing) for by_group in (by_a, by_b))
-            groups[name] = vars(paired_difference(f1_a, f1_b)) | {"count": count}
+    for name, count in counts.items():
+        f1_a, f1_b = (sum(by_group[name], nothing) for by_group in (by_a, by_b))
+        groups[name] = vars(paired_difference(f1_a, f1_b, len(counts))) | {"count": count}
     counts_a, counts_b = a.overall(), b.overall()
     uas, las, uuas, root = (paired_difference(counts_a[name], counts_b[name]) for name in METRICS)
     return Comparison(
@@ -141,13 +145,20 @@ def compare_trees(
     )
 
 
-def paired_difference(a: Counts, b: Counts) -> Difference:
-    """The p comes from swapping the two sides' sentences at random.
+def paired_difference(a: Counts, b: Counts, tests: int = 1) -> Difference:
+    """`tests` is how many such tests stand together."""
+    gap = counts_gap(a, b).among(tests)
+    return Difference(a.percent, b.percent, gap.value, *gap.percent_bounds, gap.p)
 
-    Read off the bootstrap, it would call one differing sentence of one a sure thing.
-    """
-    low, high = interval(replicates(a) - replicates(b))
-    return Difference(a.percent, b.percent, a.percent - b.percent, low, high, swap_p_value(a, b))
+
+def counts_gap(a: Counts, b: Counts) -> Gap:
+    """The step of doubt is a typical difference in one sentence, so a few of them prove nothing."""
+    sentences = int(np.count_nonzero(a.totals + b.totals))
+    moves = np.maximum(abs(a.hits - b.hits), abs(a.totals - b.totals))
+    if not moves.any():
+        return Gap(a.percent - b.percent, 0, max(sentences - 1, 1))
+    step = 100 * np.sqrt(np.mean(moves[moves > 0] ** 2)) / max(a.totals.sum(), b.totals.sum())
+    return resampled_gap(a.percent - b.percent, replicates(a) - replicates(b), step, sentences)
 
 
 def _attachments(

@@ -38,14 +38,22 @@ def write_scores(path: PathLike, frame: pd.DataFrame) -> None:
     write_frame(path, frame)
 
 
-def write_frame(path: PathLike, frame: pd.DataFrame) -> None:
+def _safe(cell: object) -> object:
+    return spreadsheet_safe(cell) if isinstance(cell, str) else cell
+
+
+def write_frame(path: PathLike, frame: pd.DataFrame, decimals: int = 3) -> None:
+    frame = frame.rename(columns=_safe)
     text = frame.select_dtypes(include=["object", "string"]).columns
-    safe = {name: frame[name].map(spreadsheet_safe, na_action="ignore") for name in text}
-    if "exponent" in frame:  # a setting, so it is written as it was given
+    safe = {name: frame[name].map(_safe, na_action="ignore") for name in text}
+    if "exponent" in frame and "metric" in frame:  # a setting, so it is written as it was given
         safe["exponent"] = frame["exponent"].map("{:g}".format, na_action="ignore")
     separator = "," if ".csv" in Path(str(path).lower()).suffixes else "\t"
     with open_output(path) as file:
-        frame.round(3).assign(**safe).to_csv(file, sep=separator, index=False, lineterminator="\n")
+        frame = frame.round(decimals)
+        for name, cells in safe.items():
+            frame[name] = cells
+        frame.to_csv(file, sep=separator, index=False, lineterminator="\n")
 
 
 def read_frame(path: PathLike) -> pd.DataFrame:

@@ -61,6 +61,9 @@ class Row(TypedDict, total=False):
     left_out: int
     verdict: str
     start: str
+    pll: str
+    replacement: str
+    head: str
     # The bootstrap's values, packed, for means and paired tests.
     replicates: str
     # A digest of the scored sentences, where they depend on the model.
@@ -74,6 +77,11 @@ _KEEP_REPLICATES = ("uas", "las", "las_strict", "depacc_mean")
 
 def covering(sentences: Sequence[Sentence]) -> Row:
     return Row(sentences=len(sentences), words=sum(map(len, sentences)))
+
+
+def not_asked(cause: Exception) -> Row:
+    """Stands for the scores of a question that cannot be asked, and says why."""
+    return Row(metric="not_asked", note=str(cause))
 
 
 def reading_with(model: ModelInfo) -> Row:

@@ -1,112 +1,55 @@
-"""How much likelier a model finds the good sentence of a pair than the bad one."""
+"""The log-probabilities that a model gives pieces of text."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import torch
+from torch import Tensor
 
+from treelens.code_hash import code_hash
 from treelens.conventions import Floats
 from treelens.errors import TreelensError
-from treelens.models.batches import run_in_batches
-from treelens.models.devices import batch_budget
 from treelens.models.model import Model
-from treelens.treebank.minimal_pairs import MinimalPair
-
-Ids = tuple[int, ...]
-
-
-class Term(NamedTuple):
-    """The log-probability of `piece` at `position` of this input adds to a margin, by `sign`."""
-
-    ids: Ids
-    position: int
-    piece: int
-    sign: int
+from treelens.signals.queries import Batch, Query, run_queries
+from treelens.signals.terms import Term
 
 
-class _Encoded(NamedTuple):
-    ids: Ids
-    # For each piece of the sentence itself, where its word ends.
-    word_ends: dict[int, int]
-
-
-def plan_pair(model: Model, pair: MinimalPair, scoring: str) -> list[Term] | None:
-    """None if the pair cannot be scored so."""
-    good, bad = (_encode(model, text) for text in pair)
-    if max(len(good.ids), len(bad.ids)) > model.tokenizer.window or good.ids == bad.ids:
-        return None
-    if scoring == "sentence":
-        return [*_sentence_terms(model, good, 1), *_sentence_terms(model, bad, -1)]
-    differing = [n for n, (a, b) in enumerate(zip(good.ids, bad.ids, strict=False)) if a != b]
-    if len(good.ids) != len(bad.ids) or len(differing) != 1:
-        return None
-    (slot,) = differing
-    if slot == 0:  # without a start token, nothing predicts the first piece
-        return None
-    seen, at = (
-        (good.ids[:slot], slot - 1)
-        if model.info.causal
-        else (_masked(model, good.ids, slot, slot + 1), slot)
-    )
-    return [Term(seen, at, good.ids[slot], 1), Term(seen, at, bad.ids[slot], -1)]
-
-
-def _encode(model: Model, text: str) -> _Encoded:
-    found = model.tokenizer.wrapped(
-        text, split_special_tokens=True, return_special_tokens_mask=True, verbose=False
-    )
-    places = [n for n, special in enumerate(found["special_tokens_mask"]) if not special]
-    if model.info.causal:
-        ids = (*model.tokenizer.prefix, *(found["input_ids"][n] for n in places))
-        return _Encoded(ids, {n: n + 1 for n in range(len(model.tokenizer.prefix), len(ids))})
-    if not model.tokenizer.wrapped.is_fast:
-        raise TreelensError(
-            f"the tokenizer of {model.info.name} cannot say which pieces form a word"
-        )
-    words = found.word_ids()
-    ends = {words[n]: n + 1 for n in places}
-    return _Encoded(tuple(found["input_ids"]), {n: ends[words[n]] for n in places})
-
-
-def _sentence_terms(model: Model, sentence: _Encoded, sign: int) -> list[Term]:
-    """A masked model masks each piece with the later pieces of its word (Kauf and Ivanova 2023)."""
-    ids = sentence.ids
-    if model.info.causal:
-        return [Term(ids, n - 1, ids[n], sign) for n in sentence.word_ends if n > 0]
-    return [
-        Term(_masked(model, ids, n, end), n, ids[n], sign) for n, end in sentence.word_ends.items()
-    ]
-
-
-def _masked(model: Model, ids: Ids, start: int, stop: int) -> Ids:
-    return (*ids[:start], *[model.tokenizer.wrapped.mask_token_id] * (stop - start), *ids[stop:])
-
-
-def margins(model: Model, pairs: Sequence[list[Term]]) -> Floats:
-    """In nats. Each distinct input runs once."""
-    asked: dict[Ids, list[tuple[int, Term]]] = {}
-    for number, terms in enumerate(pairs):
-        for term in terms:
-            asked.setdefault(term.ids, []).append((number, term))
-    inputs = sorted(asked, key=len, reverse=True)
-    model.engine.warm_up()
+def log_probabilities(
+    model: Model, groups: Sequence[Sequence[Term]]
+) -> Iterator[tuple[int, Floats]]:
+    """Each group's number and its terms' values, in nats, as soon as it has them all."""
+    terms = [term for group in groups for term in group]
+    sizes = np.array([len(group) for group in groups], int)
+    owners, ends, missing = np.repeat(range(len(groups)), sizes), sizes.cumsum(), sizes.copy()
+    values = np.zeros(len(terms))
+    yield from ((int(number), values[:0]) for number in np.flatnonzero(sizes == 0))
 
     @torch.no_grad()
-    def run(batch: range) -> list[tuple[int, float]]:
-        ids = torch.tensor(inputs[batch.start : batch.stop], device=model.device)
-        logits = model.engine.logits(ids)
-        wanted = [(row, *entry) for row, n in enumerate(batch) for entry in asked[inputs[n]]]
-        rows, numbers, terms = zip(*wanted, strict=True)
-        logs = logits[list(rows), [term.position for term in terms]].float().log_softmax(-1)
-        values = logs[range(len(terms)), [term.piece for term in terms]].tolist()
-        return [(n, t.sign * value) for n, t, value in zip(numbers, terms, values, strict=True)]
+    def run(batch: Batch) -> Floats:
+        return finite(model, read_terms(model, batch, terms))
 
-    found = np.zeros(len(pairs))
-    budget = batch_budget(model.device, 16 * len(model.tokenizer.wrapped))
-    for _, parts in run_in_batches(list(map(len, inputs)), budget, run):
-        for number, value in parts:
-            found[number] += value
-    if not np.isfinite(found).all():
+    queries = [Query(term.ids, term.position) for term in terms]
+    for batch, found in run_queries(model, queries, run, concurrent=model.engine.concurrent):
+        values[batch.queries] = found
+        np.subtract.at(missing, owners[batch.queries], 1)
+        for number in np.unique(owners[batch.queries]).tolist():
+            if not missing[number]:
+                yield number, values[ends[number] - sizes[number] : ends[number]]
+
+
+def read_terms(model: Model, batch: Batch, terms: Sequence[Term]) -> Tensor:
+    """One pass. It gives a value for each of the batch's queries, whose term has its number."""
+    logits = model.engine.logits_at(batch.inputs, batch.rows, batch.columns)
+    pieces = [terms[number].piece for number in batch.queries]
+    return logits.float().log_softmax(-1)[batch.places, pieces]
+
+
+def finite(model: Model, values: Tensor) -> Floats:
+    if not values.isfinite().all():
         raise TreelensError(f"{model.info.name} overflowed at this precision: use float32")
-    return found
+    return values.detach().cpu().double().numpy()
+
+
+def cache_prefix(model: Model, module: str = __name__) -> list[str] | None:
+    """What all of a module's results for this model depend on; None if they are not cached."""
+    return [model.cache_key, code_hash(module)] if model.cache_key else None

@@ -52,7 +52,7 @@ def interval(values: Floats) -> tuple[float, float]:
     return float(low), float(high)
 
 
-def wilson_interval(hits: Floats, total: int) -> tuple[Floats, Floats]:
+def wilson_interval(hits: Floats, total: float) -> tuple[Floats, Floats]:
     """In percent. Unlike the bootstrap's, it is not empty when all of a few answers agree."""
     centre = (hits + _Z**2 / 2) / (total + _Z**2)
     half = _Z / (total + _Z**2) * np.sqrt(hits * (total - hits) / total + _Z**2 / 4)
@@ -67,27 +67,3 @@ def seed_noise(values: Sequence[float]) -> Floats:
     # Evenly spaced quantiles of many draws: a thousand draws alone would miss the long tails.
     draws = np.sort(abs(generator.standard_t(len(values) - 1, 100 * RESAMPLES)))[100::200]
     return generator.permutation([*draws, *-draws]) * np.std(values, ddof=1) / len(values) ** 0.5
-
-
-def paired_p_value(first: Floats, second: Floats) -> float:
-    """Two-sided: twice the share of resamples on the rarer side of no difference."""
-    difference = (first - second)[~np.isnan(first - second)]
-    rarer = min((difference <= 0).sum(), (difference >= 0).sum())
-    return float(min(1.0, 2 * (rarer + 1) / (len(difference) + 1)))
-
-
-def swap_p_value(a: Counts, b: Counts) -> float:
-    """Two-sided, by paired randomisation: each sentence's two results change places by a coin."""
-    gaps = np.stack([a.hits - b.hits, a.totals - b.totals], axis=1)
-    gaps = gaps[gaps.any(1)].astype(np.float64)
-    if not len(gaps):
-        return 1.0
-    generator = np.random.default_rng(_SEED)
-    moved = np.array([(generator.random(len(gaps)) < 0.5) @ gaps for _ in range(RESAMPLES)])
-    swapped_a = np.array([a.hits.sum(), a.totals.sum()]) - moved
-    swapped_b = np.array([b.hits.sum(), b.totals.sum()]) + moved
-    first, second = (
-        100 * sums[:, 0] / sums[:, 1].clip(min=1e-9) for sums in (swapped_a, swapped_b)
-    )
-    as_large = abs(first - second) >= abs(a.percent - b.percent) - 1e-9
-    return float((as_large.sum() + 1) / (RESAMPLES + 1))

@@ -8,9 +8,12 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 from treelens.code_hash import registered_hash
+from treelens.errors import TreelensError
 from treelens.files import PathLike
 from treelens.models.pieces import Coverage, report_coverage
+from treelens.models.position import PositionControl
 from treelens.registry import find_signal
+from treelens.signals.position import positional_attention
 from treelens.signals.word_attention import WordAttention
 from treelens.store.array_store import array_writer
 from treelens.store.attention_store import attention_writer
@@ -32,6 +35,11 @@ def features(
 
     With `layers`, the attention of later layers may be left out.
     """
+    if isinstance(model, PositionControl):
+        if signal != "attention":
+            raise TreelensError("the position control has attention, but no hidden states")
+        yield from enumerate(positional_attention(len(s), model.info.causal) for s in sentences)
+        return
     record = find_signal(signal)
     coverage = model.tokenizer.measure(sentences)
     report_coverage(coverage)

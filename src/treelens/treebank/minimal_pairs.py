@@ -1,107 +1,125 @@
-"""Minimal pairs: BLiMP's JSON lines, or a table as a spreadsheet saves it."""
+"""A minimal pair: a good sentence, a bad one, and whatever else its file says of it."""
 
-import csv
 import json
-import re
 import unicodedata
-from collections.abc import Collection, Iterator, Mapping, Set
+from collections.abc import Collection, Mapping, Sequence, Set
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from treelens.errors import Fault, InputError, TreelensError
-from treelens.files import PathLike
-from treelens.treebank.encoding import read_lines, source_name
+from treelens.errors import TreelensError, option
 
-_KEYS = ("sentence_good", "sentence_bad")
+KEYS = ("sentence_good", "sentence_bad")
+# The good and the bad column of BLiMP, of TurBLiMP and JBLiMP, of MultiBLiMP, and of RuBLiMP.
+# A source is not good in every corpus, so RuBLiMP's names count only beside its `PID`.
+_PUBLISHED = (
+    KEYS,
+    ("good_sentence", "bad_sentence"),
+    ("sen", "wrong_sen"),
+    ("source_sentence", "target_sentence", "pid"),
+)
+_SPANS = ("target", "controller")
+Span = tuple[int, int]
 
 
 class MinimalPair(NamedTuple):
     good: str
     bad: str
+    columns: Mapping[str, Any] = {}
+
+    def span(self, name: str) -> Span | None:
+        """Of the `target` or the `controller`, in the characters of the good sentence."""
+        return next(iter(_spans(self.columns.get(name), self.good)), None)
+
+    @property
+    def attractor_spans(self) -> list[Span]:
+        return _spans(self.columns.get("attractor_spans"), self.good)
+
+    def text(self, name: str) -> str:
+        """A column as text, which is empty if the pair has no value there."""
+        value = self.columns.get(name)
+        return "" if value is None or value != value else str(value).strip()
 
 
-def as_pair(good: Any, bad: Any) -> MinimalPair:
-    for key, text in zip(_KEYS, (good, bad), strict=True):
+class PairFormat(NamedTuple):
+    """What the user says of a file that does not show which sentence is good."""
+
+    good: str | None = None
+    bad: str | None = None
+    layout: str | None = None
+
+    def check(self) -> None:
+        if (self.good is None) != (self.bad is None) or (self.good and self.good == self.bad):
+            raise TreelensError(f"give two columns, or none: {_both_options()}")
+        if self.layout not in (None, "good-first", "bad-first"):
+            raise TreelensError(f"unknown layout {self.layout!r}: use good-first or bad-first")
+
+    def find_columns(self, names: Sequence[str]) -> tuple[str, str] | None:
+        """The good and the bad one among these names, if each stands once."""
+        plain = list(map(plain_name, names))
+        given = [(plain_name(self.good), plain_name(self.bad))] if self.good and self.bad else []
+        for wanted in given or _PUBLISHED:
+            if all(plain.count(name) == 1 for name in wanted):
+                return names[plain.index(wanted[0])], names[plain.index(wanted[1])]
+        return None
+
+    def refusal(self, source: str, names: Sequence[str]) -> str:
+        wanted = " and ".join((self.good, self.bad) if self.good and self.bad else KEYS)
+        return (
+            f"{source} must have one column each of {wanted}, and has: "
+            f"{', '.join(names)[:300]}. Name the two with {_both_options()}."
+        )
+
+
+def _both_options() -> str:
+    return f"{option('good', 'COLUMN')} and {option('bad', 'COLUMN')}"
+
+
+def plain_name(name: str) -> str:
+    return name.strip().lower().replace(" ", "_").replace("-", "_")
+
+
+def as_pair(good: Any, bad: Any, columns: Mapping[str, Any] | None = None) -> MinimalPair:
+    """With composed characters and single spaces; its spans are moved to match."""
+    for key, text in zip(KEYS, (good, bad), strict=True):
         if not isinstance(text, str) or not text.strip():
             raise TreelensError(f"{key} is missing or empty")
-    return MinimalPair(
-        *(" ".join(unicodedata.normalize("NFC", sentence).split()) for sentence in (good, bad))
-    )
+    columns = dict(columns or {})
+    if tidy(good) != good:
+        for name in (*_SPANS, "attractor_spans"):
+            if spans := _spans(columns.get(name), good):
+                moved = [[len(tidy(good[:a] + "x")) - 1, len(tidy(good[:b]))] for a, b in spans]
+                columns[name] = moved[0] if name in _SPANS else moved
+    return MinimalPair(tidy(good), tidy(bad), columns)
 
 
-def pair_from(given: Any) -> MinimalPair:
-    """A record with the two keys, or a good sentence and then a bad one."""
-    if isinstance(given, Mapping) and all(key in given for key in _KEYS):
-        return as_pair(*(given[key] for key in _KEYS))
+def tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _spans(value: Any, text: str) -> list[Span]:
+    """Other files may use these names for other things, which are then no spans."""
+    with suppress(ValueError, TypeError, IndexError, KeyError, RecursionError):
+        value = json.loads(value) if isinstance(value, str) else value
+        spans = [(int(a), int(b)) for a, b in (value if hasattr(value[0], "__len__") else [value])]
+        return [(start, end) for start, end in spans if 0 <= start < end <= len(text)]
+    return []
+
+
+def pair_of_record(record: Mapping[str, Any], good: str, bad: str) -> MinimalPair:
+    others = {name: value for name, value in record.items() if name not in (good, bad)}
+    return as_pair(record.get(good), record.get(bad), others)
+
+
+def pair_from(given: Any, pair_format: PairFormat) -> MinimalPair:
+    """A record with named sentences, or a good sentence and then a bad one."""
+    if isinstance(given, MinimalPair):
+        return given
     if isinstance(given, Mapping):
-        found = ", ".join(map(str, given))
-        raise TreelensError(f"a pair needs the keys {' and '.join(_KEYS)}, and this has: {found}")
+        record = {str(name): value for name, value in given.items()}
+        if columns := pair_format.find_columns(list(record)):
+            return pair_of_record(record, *columns)
+        raise TreelensError(pair_format.refusal("a pair", list(record)))
     if isinstance(given, Set) or not isinstance(given, Collection) or len(given) != 2:
         raise TreelensError(f"a pair is a good sentence and then a bad one, not {given!r:.60}")
-    return as_pair(*given)
-
-
-def read_pairs(path: PathLike) -> list[MinimalPair]:
-    lines, source = read_lines(path), source_name(path)
-    is_json = any(
-        line.lstrip().startswith(('{"', "{ ", '[{"')) or line.strip() == "{" for line in lines
-    )
-    records = _json_records(lines) if is_json else _table_records(lines, source)
-    pairs, faults = [], []
-    for number, record in records:
-        try:
-            if isinstance(record, str):
-                raise TreelensError(record)
-            pairs.append(as_pair(*map(record.get, _KEYS)))
-        except TreelensError as error:
-            faults.append(Fault(number, str(error)))
-    if faults:
-        raise InputError(source, faults[:20])
-    if not pairs:
-        raise TreelensError(f"{source} is empty: it holds no pair")
-    return pairs
-
-
-# A line's number, and its fields or else why it has none.
-_Records = Iterator[tuple[int, dict[str, Any] | str]]
-
-
-def _json_records(lines: list[str]) -> _Records:
-    for number, line in enumerate(lines, 1):
-        try:
-            record = json.loads(line) if line.strip() else None
-        except (ValueError, RecursionError):
-            record = ""
-        if record is not None:
-            yield number, record if isinstance(record, dict) else "the line is not one JSON object"
-
-
-def _table_records(lines: list[str], source: str) -> _Records:
-    if not any(map(str.strip, lines)):
-        return
-    # A title, or a spreadsheet's `sep=`, may stand above the header.
-    start = next((n for n, line in enumerate(lines) if re.search("(?i)sentence.good", line)), 0)
-    found = re.search("\t", lines[start]) or re.search("[;,]", lines[start])
-    separator = found[0] if found else ","
-    body = [f"{line}\n" for line in lines[start:]]
-    try:
-        rows = _split(body, delimiter=separator, strict=True, skipinitialspace=True)
-    except csv.Error as error:
-        if separator != "\t":
-            raise TreelensError(f"{source} has a quotation mark out of place: {error}") from None
-        # Typed between tabs, quotation marks are the sentence's own.
-        rows = [(number, line.split("\t")) for number, line in enumerate(body, 1)]
-    names = [re.sub(r"[ -]", "_", name.strip().lower()) for name in rows[0][1]]
-    if any(names.count(key) != 1 for key in _KEYS):
-        raise TreelensError(
-            f"{source} must be JSON lines, or have one column each of {' and '.join(_KEYS)}"
-        )
-    for number, cells in rows[1:]:
-        if any(cell.strip() for cell in cells[len(names) :]):
-            yield start + number, f"too many columns: quote a sentence that holds {separator!r}"
-        elif any(cell.strip() for cell in cells):
-            yield start + number, dict(zip(names, cells, strict=False))
-
-
-def _split(lines: list[str], **dialect: Any) -> list[tuple[int, list[str]]]:
-    reader = csv.reader(lines, **dialect)
-    return [(reader.line_num, row) for row in reader]
+    first, second = given
+    return as_pair(second, first) if pair_format.layout == "bad-first" else as_pair(first, second)

@@ -60,6 +60,16 @@ class Sentence:
         return [tag.upper() for tag in self.column(UPOS)]
 
     @property
+    def lemmas(self) -> list[str]:
+        return self.column(LEMMA)
+
+    @property
+    def feats(self) -> list[dict[str, str]]:
+        """Each word's features, such as `{"Number": "Sing"}`."""
+        cells = (cell.split("|") for cell in self.column(FEATS))
+        return [dict(part.split("=", 1) for part in cell if "=" in part) for cell in cells]
+
+    @property
     def labels(self) -> list[str]:
         return self.column(DEPREL)
 

@@ -30,6 +30,6 @@ def ablation_matrix(run: RunData) -> Figure:
         image = axes.imshow(changes, cmap="RdBu", vmin=-_SCALE, vmax=_SCALE, aspect="auto")
         axes.set_xticks(range(len(relations)), relations)
         axes.set_yticks(range(len(names)), [name.replace("_", " ") for name in names])
-        axes.set(title=pair.model, xlabel="heads removed")
+        axes.set(title=pair.model, xlabel="the best heads of")
     figure.colorbar(image, ax=grid, extend="both", label="change in the margin (%)")
     return figure

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Annotated, TypedDict
 
-from treelens.analyses.ablation.paradigms import known_paradigms
+from treelens.analyses.judge.suites import known_paradigms
 from treelens.errors import TreelensError
 from treelens.plan.layout import Layout
 from treelens.plan.setting_types import Count, Limit, Names, Text
@@ -18,7 +18,8 @@ class Settings(TypedDict):
     paradigms: Names
     top: Count
     controls: Count
-    scoring: Annotated[str, {"enum": ["sentence", "slot"]}]
+    scoring: Annotated[str, {"enum": ["sentence", "word", "slot"]}]
+    replacement: Annotated[str, {"enum": ["zero", "mean"]}]
     pairs: Limit
 
 
@@ -31,7 +32,7 @@ def pairs(layout: Layout) -> list[Pair]:
 def paradigms(layout: Layout) -> dict[str, str]:
     """By name, the file of a paradigm of BLiMP's, or the user's file."""
     listed = layout.settings["ablation"]["paradigms"]
-    files = [f"{layout.root}/pairs/{p}.jsonl" if p in known_paradigms() else p for p in listed]
+    files = [layout.paradigm(p) if p in known_paradigms() else p for p in listed]
     candidates = list(map(_names_for, listed))
     counts = Counter(name for names in candidates for name in set(names))
     names = [next((name for name in names if counts[name] == 1), names[-1]) for names in candidates]

@@ -1,46 +1,65 @@
 """What `ablate` prints."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from treelens.analyses.ablation.run import Ablation, Change, Outcome
-from treelens.report.table import Cell, Table, to_text
+from treelens.analyses.ablation.verdict import Outcome
+from treelens.analyses.judge.eligible import describe_convention, describe_left_out
+from treelens.report.shown import Block
+from treelens.report.table import Cell, Interval, Table, nats
+
+if TYPE_CHECKING:
+    from treelens.analyses.ablation.run import Ablation
 
 
-def describe_ablation(found: Ablation) -> str:
-    rows = [
-        _outcome("Intact", found.intact),
-        _outcome(f"Without the {found.relation} heads", found.ablated),
-        *(_outcome(f"Control {n}", control) for n, control in enumerate(found.controls, 1)),
-        _change("Without them, less intact", found.difference),
-    ]
-    if found.over_controls:
-        rows.append(_change("Without them, less the controls' mean", found.over_controls))
-    by_file: dict[str, Any] = found.files if len(found.files) > 1 else {}
-    for name, file in by_file.items():
-        rows.append(_outcome(f"{name} ({file['pairs']} pairs), intact", file["intact"]))
-        rows.append(_outcome(f"{name}, without the heads", file["ablated"]))
-    heads = ", ".join(f"{layer}-{head}" for layer, head in found.heads)
-    return "\n".join(
+def ablation_blocks(found: "Ablation") -> list[Block]:
+    convention = describe_convention(found.scoring, None if found.causal else "word", found.start)
+    introduction = (
+        f"{found.pairs:,} pairs ({found.words:,} words); {convention}. "
+        f"{describe_left_out(found.reasons)}"
+    )
+    return [introduction, _removed(found), _outcomes(found), found.verdict]
+
+
+def _removed(found: "Ablation") -> Block:
+    how = "set to zero" if found.replacement == "zero" else "replaced by their means"
+    if not any("selection_depacc" in head for head in found.removed):
+        names = ", ".join(f"{layer}-{head}" for layer, head in found.heads)
+        return f"Heads {how}, as layer-head from 0: {names}."
+    beats = {True: "yes", False: "no"}
+    rows: list[list[Cell]] = [
         [
-            f"{found.pairs:,} pairs ({found.words:,} words) under {found.scoring} scoring; "
-            f"{found.left_out:,} more could not be scored so, and are left out.",
-            f"Removed, as layer-head from 0: {heads}.\n",
-            to_text(Table(["", "Accuracy", "Margin"], rows)),
-            "A control removes as many random heads from the same layers. The margin is in nats.",
-            "Brackets hold paired 95% intervals over pairs.\n",
-            found.verdict,
+            f"{head['layer']}-{head['head']}",
+            *(head.get(key) for key in ("direction", "selection_depacc", "depacc", "baseline")),
+            beats.get(head.get("beats_position")),  # type: ignore[arg-type]
         ]
+        for head in found.removed
+    ]
+    columns = ["Head", "Direction", "Selection DepAcc", "Test DepAcc", "Baseline", "Beats position"]
+    return Table(
+        columns, rows, f"The heads that are {how}, with their DepAcc for {found.relation}."
     )
 
 
-def _outcome(name: str, outcome: Outcome) -> list[Cell]:
-    return [name, f"{outcome.accuracy:.1f}", f"{outcome.margin:.2f}"]
-
-
-def _change(name: str, changes: dict[str, Change]) -> list[Cell]:
-    accuracy, margin = changes["accuracy"], changes["margin"]
-    return [
-        name,
-        f"{accuracy.difference:+.1f} [{accuracy.low:.1f}, {accuracy.high:.1f}]",
-        f"{margin.difference:+.2f} [{margin.low:.2f}, {margin.high:.2f}]",
+def _outcomes(found: "Ablation") -> Table:
+    accuracy, margin = (vars(found.difference[key]).values() for key in ("accuracy", "margin"))
+    rows: list[list[Cell]] = [
+        _row("Intact", found.intact),
+        _row("Without the heads", found.ablated),
+        ["Difference", Interval(*accuracy), nats(*margin)],
     ]
+    if controls := sorted(found.controls, key=lambda control: control.margin):
+        places = {"most": 0, "median": len(controls) // 2, "least": -1}
+        rows += [_row(f"Control with the {name} effect", controls[n]) for name, n in places.items()]
+    by_file: dict[str, Any] = found.files if len(found.files) > 1 else {}
+    for name, file in by_file.items():
+        rows.append(_row(f"{name} ({file['pairs']} pairs), intact", file["intact"]))
+        rows.append(_row(f"{name}, without the heads", file["ablated"]))
+    note = (
+        f"Each of the {len(controls)} controls removes as many random heads from each layer. The "
+        "margin is in nats. Brackets hold paired 95% intervals over pairs."
+    )
+    return Table(["", "Accuracy", "Margin"], rows, note)
+
+
+def _row(name: str, outcome: Outcome) -> list[Cell]:
+    return [name, outcome.accuracy, nats(outcome.margin)]

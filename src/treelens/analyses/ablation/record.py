@@ -13,13 +13,20 @@ _ITEMS = [
         ("ablation_matrix", "Does the model need the heads?",
          "The change in the mean margin on each paradigm's minimal pairs when a relation's "
          "best heads are removed, as a share of the intact margin. A star marks a loss that "
-         "exceeds every control, in which as many random heads of the same layers go."),
+         "exceeds those of random sets from the same layers (p ≤ 0.05, not corrected for the "
+         "number of cells)."),
     ),
     *tables(f"{_HERE}.tables", plan.scores,
         ("ablation_scores", "Minimal pairs with and without the heads",
-         "Accuracy in percent / mean margin in nats: intact, without each relation's best "
-         "heads, and the range of its controls' margins. A star marks a loss of margin that "
-         "exceeds every control, and lies outside their variation."),
+         "Accuracy in percent / mean margin in nats, intact and without the heads that have the "
+         "highest DepAcc for a relation. The p ranks their loss of margin among those of random "
+         "sets from the same layers, and a star marks one that exceeds them."),
+    ),
+    *tables(f"{_HERE}.tables",
+        lambda layout: [layout.head_table(*pair) for pair in plan.pairs(layout)],
+        ("ablation_heads", "The heads that were removed",
+         "Each as layer-head, with its DepAcc on the test data. A dagger marks a head that does "
+         "not surely beat the positional baseline."),
     ),
 ]
 # fmt: on

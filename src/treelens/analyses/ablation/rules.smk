@@ -3,24 +3,6 @@
 from treelens.analyses.ablation import plan as ablation_plan
 
 
-rule fetch_paradigm:
-    output:
-        f"{RESULTS}/pairs/{{paradigm}}.jsonl",
-    log:
-        log_file("fetch_paradigm/{paradigm}"),
-    benchmark:
-        benchmark_file("fetch_paradigm/{paradigm}")
-    localrule: True
-    conda:
-        CPU_ENV
-    threads: one_cpu
-    params:
-        step=step("treelens.analyses.ablation.steps:fetch", rerun_on_edits=False),
-        checksum=lambda w: ablation_plan.known_paradigms()[w.paradigm],
-    script:
-        RUN_STEP
-
-
 rule ablate_heads:
     input:
         model=layout.model("{model}"),
@@ -41,5 +23,6 @@ rule ablate_heads:
         step=step("treelens.analyses.ablation.steps:ablate_heads"),
         pairs=lambda w: users_file(ablation_plan.paradigms(layout)[w.paradigm])[1],
         settings=chosen(settings["ablation"], "relations", "top", "controls", "scoring", "pairs"),
+        replacement=settings["ablation"]["replacement"],
     script:
         RUN_STEP

@@ -1,53 +1,41 @@
-"""What removing some heads does to minimal pairs, against removing others."""
+"""What removing some heads does to minimal pairs, against removing random sets like them."""
 
+import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import asdict, dataclass, field
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
+import pandas as pd
 
-from treelens.analyses.ablation.chosen_heads import Head, draw_controls
-from treelens.code_hash import code_hash
+from treelens.analyses.ablation.printing import ablation_blocks
+from treelens.analyses.ablation.verdict import Change, Outcome, changes, judge_loss, outcome
+from treelens.analyses.heads.chosen import HeadChoice
+from treelens.analyses.judge.eligible import Intake, describe_left_out
 from treelens.conventions import Floats
-from treelens.errors import TreelensError
-from treelens.progress import progress_bar
-from treelens.stats.bootstrap import interval, resampled_sums
-from treelens.store.cache import Arrays, cached_once
+from treelens.errors import Unanswerable
+from treelens.models.identity import Head
+from treelens.report.shown import Block, Shown
+from treelens.signals.terms import PairPlan
+from treelens.stats.controls import draw_controls
+from treelens.store.cache import cached_once
 from treelens.treebank.minimal_pairs import MinimalPair
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
 
+log = logging.getLogger(__name__)
 
-SCORINGS = ("sentence", "slot")
-# With fewer, a bootstrap's interval is no guide.
-_ENOUGH_PAIRS = 10
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """`accuracy` is a percentage, in which a tie is wrong; `margin` is a mean, in nats."""
-
-    accuracy: float
-    margin: float
-    heads: list[Head] = field(default_factory=list)
+REPLACEMENTS = ("zero", "mean")
 
 
-@dataclass(frozen=True)
-class Change:
-    """With its paired 95% bootstrap interval over pairs."""
-
-    difference: float
-    low: float
-    high: float
-
-
-@dataclass(frozen=True)
-class Ablation:
+@dataclass(frozen=True, repr=False)
+class Ablation(Shown):
     """
     difference: in `accuracy` and `margin`, ablated less intact
-    over_controls: the same, less the mean of the controls
-    left_out: the pairs that were read but cannot be scored this way
+    over_controls: the same, less the mean of these controls. It covers the pairs' luck alone.
+    p: of the test against the controls, on which `exceeds_controls` and `verdict` rest
+    left_out: how many pairs were read but not scored; `reasons` says why
+    removed: each removed head, with its DepAcc if a table gave it
     """
 
     intact: Outcome
@@ -61,14 +49,31 @@ class Ablation:
     over_controls: dict[str, Change]
     exceeds_controls: bool
     verdict: str
-    relation: str
+    relation: str | None
     scoring: str
     causal: bool
     files: dict[str, dict[str, object]]
+    p: float | None = None
+    replacement: str = "zero"
+    start: str | None = None
+    unknown_percent: float = 0.0
+    reasons: dict[str, int] = field(default_factory=dict)
+    caveats: list[str] = field(default_factory=list)
+    removed: list[dict[str, Any]] = field(default_factory=list)
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        """A row for the intact model, one without the heads, and one for each control."""
+        names = ["intact", "ablated", *["control"] * len(self.controls)]
+        outcomes = map(asdict, (self.intact, self.ablated, *self.controls))
+        return pd.DataFrame(outcomes).assign(condition=names, pairs=self.pairs)
+
+    def _blocks(self) -> list[Block]:
+        return ablation_blocks(self)
 
 
 class PairTest:
-    """Some files' first `limit` eligible pairs, scored once with the intact model."""
+    """Some files' first `limit` eligible pairs. A repeated pair counts once."""
 
     def __init__(
         self,
@@ -77,135 +82,69 @@ class PairTest:
         scoring: str,
         limit: int | None,
     ) -> None:
-        from treelens.signals.probabilities import plan_pair
-
-        self._model, self._scoring = model, scoring
-        self._plans: list = []
+        self._model = model
+        self._intake = Intake(model, scoring, distinct=True)
+        self._plans: list[PairPlan] = []
+        self._sentences: list[str] = []
         self._files: dict[str, slice] = {}
-        self.left_out = self.words = 0
         for name, pairs in files.items():
             first = len(self._plans)
-            for pair in pairs:
-                if len(self._plans) - first == limit:
-                    break
-                if (plan := plan_pair(model, pair, scoring)) is None:
-                    self.left_out += 1
-                    continue
+            for pair, plan in self._intake.eligible(pairs, limit):
                 self._plans.append(plan)
-                self.words += sum(len(sentence.split()) for sentence in pair)
+                self._sentences.append(pair.good)
             self._files[name] = slice(first, len(self._plans))
-        self._intact: Floats | None = None
-
-    @property
-    def pairs(self) -> int:
-        return len(self._plans)
-
-    def _margins(self, heads: Sequence[Head]) -> Floats:
-        from treelens.models.head_outputs import replacing
-        from treelens.signals import probabilities
-
-        model = self._model
-
-        def compute() -> Arrays:
-            with model.head_outputs(replacing(heads)):
-                return [probabilities.margins(model, self._plans)]
-
-        code = code_hash(probabilities.__name__)
-        return cached_once(
-            model.cache_key and [model.cache_key, code, self._plans, heads], compute
-        )[0]
-
-    def run(self, relation: str, heads: list[Head], controls: int) -> Ablation:
-        info = self._model.info
-        try:
-            for head in heads:
-                info.index(*head)
-        except ValueError as error:
-            raise TreelensError(f"the heads were ranked on another model: {error}") from None
-        if not self.pairs:
-            raise TreelensError(
-                f"none of the {self.left_out} pairs can be scored: each must fit the model's "
-                "window and differ in its pieces, under `slot` in exactly one"
+        if not self._plans:
+            raise Unanswerable(
+                f"none of the pairs can be scored. {describe_left_out(self._intake.left_out)}"
             )
-        drawn = draw_controls(info, heads, controls)
-        found = []
-        with progress_bar("ablating", len(drawn) + 2, "passes") as bar:
-            intact = self._intact = self._margins([]) if self._intact is None else self._intact
-            bar.update()
-            for removed in (heads, *drawn):
-                found.append(self._margins(removed))
-                bar.update()
-        ablated, *others = found
-        difference = _changes(ablated, [intact])
-        over_controls = _changes(ablated, others) if others else {}
-        exceeds, verdict = _judge(relation, difference, over_controls, ablated, others)
+        for caveat in self._intake.caveats():
+            log.warning("%s", caveat)
+
+    def _margins(self, head_sets: list[list[Head]], replacement: str) -> Floats:
+        from treelens.signals.changed_margins import margins_without
+        from treelens.signals.probabilities import cache_prefix
+
+        given = (self._plans, head_sets, replacement)
+        prefix = cache_prefix(self._model, margins_without.__module__)
+        key = [prefix, given] if prefix else None
+        return cached_once(key, lambda: [margins_without(self._model, *given)])[0]
+
+    def run(self, removed: HeadChoice, controls: int, replacement: str = "zero") -> Ablation:
+        info, intake, heads = self._model.info, self._intake, removed.heads
+        drawn = draw_controls(heads, info.heads, controls)
+        intact, ablated, *others = self._margins([heads, *drawn], replacement)
+        difference = changes(ablated, [intact], self._sentences)
+        subject = f"Removing {removed.name}"
+        test = judge_loss(subject, ablated, others, difference["margin"], intake, controls)
         by_file: dict[str, dict[str, object]] = {
             name: {
                 "pairs": len(intact[part]),
-                "intact": _outcome(intact[part]),
-                "ablated": _outcome(ablated[part]),
+                "intact": outcome(intact[part]),
+                "ablated": outcome(ablated[part]),
             }
             for name, part in self._files.items()
         }
         return Ablation(
-            intact=_outcome(intact),
-            ablated=_outcome(ablated, heads),
-            controls=list(map(_outcome, others, drawn)),
+            intact=outcome(intact),
+            ablated=outcome(ablated, heads),
+            controls=list(map(outcome, others, drawn)),
             heads=heads,
-            pairs=self.pairs,
-            left_out=self.left_out,
-            words=self.words,
+            pairs=len(intact),
+            left_out=intake.left_out.total(),
+            words=intake.counts["words"],
             difference=difference,
-            over_controls=over_controls,
-            exceeds_controls=exceeds,
-            verdict=verdict,
-            relation=relation,
-            scoring=self._scoring,
+            over_controls=changes(ablated, others, self._sentences) if others else {},
+            exceeds_controls=test.exceeds,
+            verdict=test.verdict,
+            relation=removed.relation,
+            scoring=intake.scoring,
             causal=info.causal,
             files=by_file,
+            p=test.p,
+            replacement=replacement,
+            start=info.start,
+            unknown_percent=intake.unknown_percent,
+            reasons=dict(intake.left_out),
+            caveats=intake.caveats(),
+            removed=removed.details(),
         )
-
-
-def _outcome(margins: Floats, heads: Sequence[Head] = ()) -> Outcome:
-    if not len(margins):
-        return Outcome(np.nan, np.nan)
-    return Outcome(float(100 * (margins > 0).mean()), float(margins.mean()), list(heads))
-
-
-def _changes(margins: Floats, others: Sequence[Floats]) -> dict[str, Change]:
-    gaps = {
-        "accuracy": 100 * ((margins > 0) - (np.array(others) > 0).mean(0)),
-        "margin": margins - np.mean(others, axis=0),
-    }
-    return {
-        name: Change(float(gap.mean()), *interval(resampled_sums(gap) / len(gap)))
-        for name, gap in gaps.items()
-    }
-
-
-def _judge(
-    relation: str,
-    difference: dict[str, Change],
-    over_controls: dict[str, Change],
-    ablated: Floats,
-    controls: Sequence[Floats],
-) -> tuple[bool, str]:
-    subject, count = f"Removing the {relation} heads", len(controls)
-    if len(ablated) < _ENOUGH_PAIRS:
-        return False, f"With only {len(ablated)} pairs, no effect can be told from the controls."
-    if not difference["margin"].high < 0:
-        return (
-            False,
-            f"{subject} does not surely lower the margin, so it does not exceed the controls.",
-        )
-    if not controls:
-        return False, f"{subject} lowers the margin, but no controls were run."
-    worse = sum(control.mean() <= ablated.mean() for control in controls)
-    # The paired interval covers the pairs' variation, but not that from one control to another.
-    means = [control.mean() for control in controls]
-    spread = np.std(means, ddof=1) if count > 1 else 0
-    stands_out = ablated.mean() < np.mean(means) - 2 * spread
-    if worse == 0 and stands_out and over_controls["margin"].high < 0:
-        return True, f"{subject} lowers the margin, and its effect exceeds all {count} controls."
-    cause = f"{worse} of {count} lower it as much" if worse else "it is within their variation"
-    return False, f"{subject} lowers the margin, but does not exceed the controls: {cause}."

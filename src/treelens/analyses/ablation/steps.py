@@ -3,37 +3,38 @@
 import logging
 from collections.abc import Iterator
 
-from treelens.analyses.ablation.chosen_heads import top_heads
-from treelens.analyses.ablation.paradigms import fetch_paradigm
 from treelens.analyses.ablation.run import Ablation, PairTest
+from treelens.analyses.heads.chosen import best_for
 from treelens.analyses.heads.table_file import read_head_table
+from treelens.analyses.judge.paradigms import only_pairs, read_sources
+from treelens.errors import Unanswerable
 from treelens.plan.job import Job
 from treelens.plan.job_model import load_job_model
-from treelens.scores.rows import Row
-from treelens.treebank.minimal_pairs import read_pairs
+from treelens.scores.rows import Row, not_asked, reading_with
+from treelens.treebank.minimal_pairs import PairFormat
 
 log = logging.getLogger(__name__)
 
 
-def fetch(job: Job) -> None:
-    fetch_paradigm(job.wildcards.paradigm, job.output[0])
-
-
 def ablate_heads(job: Job) -> Iterator[Row]:
-    settings, table, file = job.params.settings, read_head_table(job.input.heads), job.input.pairs
-    removed = {name: top_heads(table, name, settings["top"]) for name in settings["relations"]}
-    pairs = {file: read_pairs(file)}
+    settings, table = job.params.settings, read_head_table(job.input.heads)
+    choices = [best_for(table, relation, settings["top"]) for relation in settings["relations"]]
+    pairs = only_pairs(read_sources(job.input.pairs, PairFormat()))
     model = load_job_model(job, with_head=True)
-    test = PairTest(model, pairs, settings["scoring"], settings["pairs"])
-    if not test.pairs:
-        log.warning("no pair of %s can be scored under %s scoring", file, settings["scoring"])
+    named = Row(experiment="ablation", paradigm=job.wildcards.paradigm) | reading_with(model.info)
+    try:
+        test = PairTest(model, pairs, settings["scoring"], settings["pairs"])
+    except Unanswerable as cause:
+        log.warning("%s: %s", job.wildcards.paradigm, cause)
+        yield named | not_asked(cause)
         return
-    for relation, heads in removed.items():
-        found = test.run(relation, heads, settings["controls"])
-        shared = Row(experiment="ablation", paradigm=job.wildcards.paradigm, relation=relation)
+    for removed in choices:
+        found = test.run(removed, settings["controls"], job.params.replacement)
+        shared = named | Row(relation=str(found.relation), heads_used=len(found.heads))
         shared |= Row(items=found.pairs, sentences=2 * found.pairs, words=found.words)
-        shared |= Row(left_out=found.left_out, scoring=found.scoring, causal=found.causal)
-        yield from (shared | Row(heads_used=len(heads)) | row for row in _rows(found))
+        shared |= Row(left_out=found.left_out, scoring=found.scoring)
+        shared |= Row(unknown_percent=found.unknown_percent, replacement=found.replacement)
+        yield from (shared | row for row in _rows(found))
 
 
 def _rows(found: Ablation) -> Iterator[Row]:
@@ -49,3 +50,5 @@ def _rows(found: Ablation) -> Iterator[Row]:
                 bounds = Row(low=change.low, high=change.high)
                 yield Row(metric=metric, method=method, value=change.difference) | bounds
     yield Row(metric="exceeds_controls", method="ablated", value=float(found.exceeds_controls))
+    if found.p is not None:
+        yield Row(metric="p", method="ablated", value=found.p)

@@ -44,7 +44,7 @@ def checkpoints_curves(run: CheckpointFindings) -> Figure:
                 axes.axhline(baseline.value, color=colour, linestyle="--", linewidth=1)
             axes.set_title(title)
     for axes in panels:
-        _step_axis(axes, sorted({step for pair in pairs for step in run.steps(pair)}))
+        step_axis(axes, sorted({step for pair in pairs for step in run.steps(pair)}))
     panels[0].plot([], [], "--", color=GREY, label="baseline")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
     figure.supxlabel("training step")
@@ -73,7 +73,7 @@ def checkpoints_final_heads(run: CheckpointFindings) -> Figure:
         axes.fill_between(steps, low, high, color=COLOURS[0], alpha=0.2, linewidth=0)
         axes.axhline(best["baseline"], color=GREY, linestyle="--", linewidth=1)
         axes.set_title("{}\n{} {}: layer {}, head {}".format(_name(pair), *head))
-        _step_axis(axes, steps)
+        step_axis(axes, steps)
     figure.supxlabel("training step")
     figure.supylabel("DepAcc (%)")
     return figure
@@ -83,7 +83,7 @@ def _name(pair: Pair) -> str:
     return f"{pair.language}, {pair.model}"
 
 
-def _step_axis(axes: Axes, steps: Sequence[int]) -> None:
+def step_axis(axes: Axes, steps: Sequence[int]) -> None:
     first = next((step for step in steps if step), 1)
     if steps[-1] > _WIDE * first:
         axes.set_xscale("symlog", linthresh=first)  # linear below it, so that step 0 has a place

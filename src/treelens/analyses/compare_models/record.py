@@ -30,8 +30,9 @@ _ITEMS = [
     *figures(f"{_HERE}.figures", _inputs,
         ("models_by_layer", "DepAcc by layer",
          "In each layer, the best head for each relation and direction is chosen on the selection "
-         "data and scored on the test data. The line is their mean over the relations, and its "
-         "dashed twin the positional baseline."),
+         "data and scored on the test data. A line is their mean over the relations, and its "
+         "band the mean of their 95% intervals. The grey bar reaches up to the positional "
+         "baseline."),
     ),
 ]
 # fmt: on

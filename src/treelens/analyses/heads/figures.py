@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import cycle
-from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure
@@ -11,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from treelens.analyses.heads.table_file import heads_of
 from treelens.plan.trials import Pair
 from treelens.report.run_data import RunData
-from treelens.report.style import COLOURS, GREY, MARKERS, new_panels
+from treelens.report.style import COLOURS, COLUMN_WIDTH, GREY, MARKERS, new_panels
 from treelens.treebank.labels import NON_CLAUSAL
 
 _COMMON_SHARE = 0.01
@@ -23,25 +22,41 @@ def study_by_layer(run: RunData) -> Figure:
 
 def depacc_by_layer(run: RunData, pairs: Sequence[Pair]) -> Figure:
     languages = list(dict.fromkeys(pair.language for pair in pairs))
-    figure, panels = new_panels(
-        len(languages), columns=2, width=7.5 if len(languages) == 1 else 5.5, height=3.8
-    )
+    figure, panels = new_panels(len(languages), columns=2, width=COLUMN_WIDTH, height=2.9)
+    models = list(dict.fromkeys(pair.model for pair in pairs))
+    styles = dict(zip(models, zip(cycle(COLOURS), cycle(MARKERS)), strict=False))
+    legend = {}
     for axes, language in zip(panels, languages, strict=True):
-        in_language = [pair for pair in pairs if pair.language == language]
-        for pair, colour, marker in zip(in_language, cycle(COLOURS), cycle(MARKERS)):
+        baselines = {}
+        for pair in (pair for pair in pairs if pair.language == language):
             heads = _main_relations(heads_of(run, pair), run.scheme(pair).modifiable)
             best = heads.sort_values("selection_depacc", ascending=False, kind="stable")
             best = best.drop_duplicates(["relation", "direction", "layer"])
+            colour, marker = styles[pair.model]
+            means, low, high = (_mean_by_layer(best, key) for key in ("depacc", "low", "high"))
             label = pair.model + (" (causal)" if run.is_causal(pair) else "")
-            style: dict[str, Any] = {"color": colour, "marker": marker, "markersize": 4}
-            axes.plot(_mean_by_layer(best, "depacc"), label=label, **style)
-            axes.plot(_mean_by_layer(best, "baseline"), "--", markevery=[-1], linewidth=1, **style)
-        axes.plot([], [], "--", color=GREY, label="positional baseline")
-        axes.set(
-            xlabel="layer", ylabel="DepAcc of the best head (%)", ylim=(0, 100), title=language
-        )
+            (legend[label],) = axes.plot(means, color=colour, marker=marker, markersize=3.5)
+            axes.fill_between(means.index, low, high, color=colour, alpha=0.15, linewidth=0)
+            baselines[run.is_causal(pair)] = _mean_by_layer(best, "baseline").iloc[0]
+        for causal, baseline in baselines.items():
+            axes.axhspan(0, baseline, color=GREY, alpha=0.15, linewidth=0, zorder=0)
+            name = "position alone" + (", causal" if causal and len(baselines) > 1 else "")
+            # The lower of two bars is named at its foot, so that the names cannot overlap.
+            height = 3 if baseline == min(baselines.values()) else baseline - 6
+            axes.text(
+                0.98,
+                height,
+                f"{name}: {baseline:.0f}",
+                ha="right",
+                color=GREY,
+                transform=axes.get_yaxis_transform(),
+            )
+        axes.set(xlabel="layer", ylabel="DepAcc of the best head (%)", ylim=(0, 100))
+        axes.set_title(run.language_name(language))
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.legend(ncols=4 if len(languages) == 1 else 2, loc="upper center")
+    columns = min(len(languages), 2) * (2 if max(map(len, legend)) < 16 else 1)
+    figure.legend(legend.values(), legend, loc="outside upper center", ncols=columns)
+    figure.set_figheight(figure.get_figheight() + 0.18 * len(legend) / columns)
     return figure
 
 

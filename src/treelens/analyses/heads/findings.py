@@ -1,50 +1,71 @@
-"""The best heads, in words, as a table and as the report's grid."""
+"""The best heads, in words and as the report's grid."""
 
 from collections.abc import Iterator
 
-from treelens.analyses.heads.grid_panel import head_grid
-from treelens.analyses.heads.result import HEAD_COLUMNS, head_cells
-from treelens.analyses.heads.run import commonest_best_heads
-from treelens.analyses.heads.table_file import heads_of
-from treelens.report.findings import Findings, Panel
-from treelens.report.table import Cell, Table, listed
-from treelens.report.templating import render_template
+import pandas as pd
 
-_NAMED_RELATIONS = ("nsubj", "obj", "amod", "subj", "comp:obj", "mod")
-_IN_THE_ANSWER, _IN_THE_TABLE = 3, 12
+from treelens.analyses.heads.grid_panel import head_grid
+from treelens.analyses.heads.run import ENOUGH_ARCS, commonest_best_heads
+from treelens.analyses.heads.table_file import heads_of
+from treelens.plan.trials import Pair
+from treelens.report.answers import Answer, Mark, mark_of, unanswered
+from treelens.report.downloads import embedded
+from treelens.report.findings import Findings, Panel, Statement
+from treelens.report.templating import render_template
+from treelens.scores.rows import Row
+
+_SUBJECTS = ("nsubj", "subj")
+_RELATIONS = 12
 
 
 class HeadFindings(Findings):
-    def answer(self) -> Iterator[str]:
-        for pair in [self.focus] if self.grid.is_papers else self.grid.pairs:
-            every = heads_of(self, pair)
-            best = commonest_best_heads(every, len(every))
-            named = [name for name in _NAMED_RELATIONS if name in best.index] or list(best.index)
-            found = []
-            for row in best.loc[named[:_IN_THE_ANSWER]].query("arcs > 0").to_dict("records"):
-                lead = "against" if row["beats_position"] else "not surely above"
-                found.append(
-                    f"layer {row['layer']}, head {row['head']} for {row['relation']} (DepAcc "
-                    f"{row['depacc']:.1f}, {lead} {row['baseline']:.1f} by position)"
-                )
-            if found:
-                yield f"In {pair.language}, the best heads of {pair.model} are {listed(found)}."
+    def answers(self) -> Iterator[Answer]:
+        return map(self._on_heads, self.grid.answered_pairs)
+
+    def _on_heads(self, pair: Pair) -> Answer:
+        best = commonest_best_heads(heads_of(self, pair), _RELATIONS).query("arcs > 0")
+        if best.empty:
+            return unanswered("heads", pair, f"no relation has {ENOUGH_ARCS} arcs to rank heads by")
+        beating = best[best["beats_position"].astype(bool)]
+        sentence = (
+            f"A head beats position for {len(beating)} of the {len(best)} commonest relations"
+        )
+        if best["tag_baseline"].isna().all():
+            sentence += "; the tag baseline is missing, for lack of tags."
+        else:
+            sentence += f", and a rule on tags too for {beating['beats_tags'].sum():.0f}."
+        shown = best.loc[next((name for name in _SUBJECTS if name in best.index), best.index[0])]
+        head = Row(value=shown["depacc"], low=shown["low"], high=shown["high"])
+        marks = [mark_of("best head", head), Mark("position", shown["baseline"], None, True)]
+        if not pd.isna(shown["tag_baseline"]):
+            marks.append(Mark("rule on tags", shown["tag_baseline"], None, True))
+        return Answer(
+            "heads", pair, sentence, f"{shown['relation']} arcs found (DepAcc)", marks, "heads"
+        )
+
+    def methods(self) -> list[Statement]:
+        has_tags = any(
+            heads_of(self, pair)["tag_baseline"].notna().any() for pair in self.grid.pairs
+        )
+        tags = " and with its commonest rule on gold tags" if has_tags else ""
+        text = (
+            "Single heads were ranked on the selection data, and compared on the test data with "
+            f"each relation's commonest offset{tags}."
+        )
+        return [Statement(text)]
 
     def panels(self) -> list[Panel]:
-        grid = head_grid(self)
-        html = render_template("head_grid.html", "treelens.analyses.heads", head_grid=grid)
-        return [Panel("heads", "Which heads", html)]
-
-
-def study_heads(run: Findings) -> Table:
-    rows: list[list[Cell]] = []
-    notes = {}
-    for pair in run.grid.pairs:
-        for row in commonest_best_heads(heads_of(run, pair), _IN_THE_TABLE).to_dict("records"):
-            place = [row[key] for key in ("relation", "direction", "layer", "head")]
-            rows.append([*pair, *place, *head_cells(row)])
-            notes[f"{pair.language}: {row['sentences']:,} sentences, {row['words']:,} words"] = True
-    rows.sort(key=lambda row: (run.grid.languages.index(str(row[0])), row[2]))
-    columns = ["Language", "Model", "Relation", "Direction", "Layer", "Head", *HEAD_COLUMNS]
-    note = f"Scored on {'; '.join(notes)}. Every head is in {run.layout.root}/heads/."
-    return Table(columns, rows, note)
+        files = {
+            f"{self.language_name(pair.language)}, {pair.model}": embedded(
+                self.layout.head_table(*pair), f"heads-{pair.language}-{pair.model}.tsv"
+            )
+            for pair in self.grid.pairs
+        }
+        parts = {"head_grid": head_grid(self), "files": files}
+        return [
+            Panel(
+                "heads",
+                "Which heads",
+                render_template("head_grid.html", "treelens.analyses.heads", **parts),
+            )
+        ]

@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from treelens.analyses.heads.run import by_selection_hits, commonest_best_heads
+from treelens.analyses.heads.run import by_selection_hits, commonest_best_heads, with_enough_arcs
 from treelens.analyses.heads.table_file import heads_of
 from treelens.parsing.arcs.depacc import Arcs, group_arcs
 from treelens.plan.trials import EVALUATION, Pair
 from treelens.report.arc_layout import is_right_to_left
 from treelens.report.run_data import RunData
-from treelens.signals.word_attention import widen
+from treelens.signals.word_attention import peaks_of, widen
 from treelens.store.attention_store import AttentionStore
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.sentence import Sentence
@@ -21,7 +21,7 @@ _RELATIONS_OF_EACH, _HEADS_OF_EACH = 14, 5
 _EXAMPLE_WORDS = 10
 _SHOWN = (
     *("layer", "head", "direction", "depacc", "low", "high"),
-    *("arcs", "baseline", "beats_position"),
+    *("arcs", "baseline", "beats_position", "tag_baseline", "beats_tags", "hard_depacc"),
 )
 
 
@@ -31,7 +31,8 @@ def head_grid(run: RunData) -> dict[str, Any]:
     relations = [name for name, _ in Counter(r for ranked in common for r in ranked).most_common()]
     columns = [
         {
-            "language": pair.language,
+            "language": run.language_name(pair.language),
+            "causal": bool(table["causal"].iloc[0]),
             "model": pair.model,
             "cells": _cells(run, pair, table, relations),
         }
@@ -49,7 +50,7 @@ def _cells(run: RunData, pair: Pair, heads: pd.DataFrame, relations: list[str]) 
     arcs = group_arcs(sentences, lambda name: [label(name)])
     cells = {}
     for relation in relations:
-        rows = heads[heads["relation"] == relation]
+        rows = with_enough_arcs(heads[heads["relation"] == relation])
         ranked = by_selection_hits(rows).head(_HEADS_OF_EACH).to_dict("records")
         if not ranked or not ranked[0]["arcs"]:
             continue
@@ -60,29 +61,40 @@ def _cells(run: RunData, pair: Pair, heads: pd.DataFrame, relations: list[str]) 
         visible = arcs[relation].visible(best["direction"], store.model.causal)
         cells[relation] = {
             "id": f"heads-{pair.language}-{pair.model}-{relation}",
-            "heads": [{key: row[key] for key in _SHOWN} for row in ranked if row["arcs"]],
+            "heads": [
+                {key: None if pd.isna(row[key]) else row[key] for key in _SHOWN}
+                for row in ranked
+                if row["arcs"]
+            ],
             "layers": grid.index.tolist(),
             "map": grid.round().astype(int).to_numpy().tolist(),
-            "example": _example(sentences, store, visible, best),
+            "examples": _examples(sentences, store, visible, best),
         }
     return cells
 
 
-def _example(
+def _examples(
     sentences: Sequence[Sentence], store: AttentionStore, arcs: Arcs, head: dict[str, Any]
-) -> dict[str, Any]:
-    """A sentence of readable length. Attention plays no part in the choice, so it may be a miss."""
+) -> dict[str, dict[str, Any]]:
+    """A `hit` and a `miss`, where the head has them, in sentences of readable length."""
     lengths = [covered.words for covered in store.coverage]
-    arc = min(range(arcs.size), key=lambda n: abs(lengths[arcs.sentence[n]] - _EXAMPLE_WORDS))
-    number = int(arcs.sentence[arc])
-    reader, target = (int(ends[arc]) for ends in arcs.cells(head["direction"]))
-    row = store[number].between[store.model.index(head["layer"], head["head"]), reader]
-    words = sentences[number].words
-    shares = (100 * widen(row)).round().astype(int).tolist()
-    return {
-        "words": words,
-        "rtl": is_right_to_left(words),
-        "reader": reader,
-        "target": target,
-        "shares": shares,
-    }
+    index = store.model.index(head["layer"], head["head"])
+    wanted = {"hit"} if head["depacc"] == 100 else {"hit", "miss"} if head["depacc"] else {"miss"}
+    found: dict[str, dict[str, Any]] = {}
+    for arc in sorted(
+        range(arcs.size), key=lambda n: abs(lengths[arcs.sentence[n]] - _EXAMPLE_WORDS)
+    ):
+        number = int(arcs.sentence[arc])
+        reader, target = (int(ends[arc]) for ends in arcs.cells(head["direction"]))
+        attention, words = store[number].between, sentences[number].words
+        example = {
+            "words": words,
+            "rtl": is_right_to_left(words),
+            "reader": reader,
+            "target": target,
+        }
+        example["shares"] = (100 * widen(attention[index, reader])).round().astype(int).tolist()
+        found.setdefault("hit" if peaks_of(attention)[index, reader] == target else "miss", example)
+        if found.keys() >= wanted:
+            break
+    return found

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from treelens.analyses.heads.run import with_enough_arcs
 from treelens.report.style import new_figure
 
 _COLUMNS = 8
@@ -15,12 +16,18 @@ _COLUMNS = 8
 def draw_test_maps(table: pd.DataFrame) -> Figure:
     """From the frame of `heads`. The head that the selection ranks first has a ring."""
     maps, marks = {}, {}
-    for (relation, direction), rows in table.groupby(["relation", "direction"], sort=False):
+    for (relation, direction), rows in with_enough_arcs(table).groupby(
+        ["relation", "direction"], sort=False
+    ):
         arcs = rows["arcs"].iloc[0]
         title = f"{relation} {direction}\n{arcs:,} arc{'' if arcs == 1 else 's'}"
         maps[title] = rows.pivot(index="layer", columns="head", values="depacc")
         for first in rows[rows["rank"].eq(1).fillna(False)].itertuples():
             marks[title] = (first.layer, first.head)
+    if not maps:
+        figure = new_figure(5, 1)
+        figure.text(0.5, 0.5, "Every relation has too few arcs to rank the heads.", ha="center")
+        return figure
     figure = draw_maps(maps, marks, "DepAcc on the test sentences (%)")
     model = table.iloc[0]
     kind = " (causal)" if model["causal"] else ""

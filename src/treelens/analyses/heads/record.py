@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from treelens.analyses.trees.plan import STUDY
+from treelens.analyses.trees.plan import RIVALS, STUDY
 from treelens.plan.analysis import Analysis, figures, tables
 from treelens.plan.layout import Layout
 from treelens.plan.trials import EVALUATION
@@ -21,20 +21,46 @@ def _files(layout: Layout) -> list[str]:
     return [*(layout.head_table(*pair) for pair in layout.grid.pairs), *stores]
 
 
+def differences_file(layout: Layout, language: str) -> str:
+    return f"{layout.root}/differences/{language}.tsv"
+
+
+def compared_corpora(layout: Layout, language: str) -> dict[str, list[tuple[str, list[str]]]]:
+    return {
+        pair.model: [layout.corpus(pair, role) for role in ("selection", EVALUATION)]
+        for pair in layout.grid.pairs_of(language)
+    }
+
+
+def _differences(layout: Layout) -> list[str]:
+    files = [differences_file(layout, language) for language in layout.grid.rival_languages]
+    return [*files, *_head_tables(layout)]
+
+
 # fmt: off
 _ITEMS = [
     *figures(f"{_HERE}.figures", _head_tables,
         ("study_by_layer", "DepAcc by layer",
          "In each layer, the best head for each relation and direction is chosen on the "
-         "selection data and scored on the test data. The line is their mean over the "
-         "relations, and its dashed twin the positional baseline."),
+         "selection data and scored on the test data. A line is their mean over the "
+         "relations. Its band is the mean of their 95% intervals, which is wider than the "
+         "mean's own. The grey bar reaches up to the positional baseline."),
         needs=[STUDY]),
-    *tables(f"{_HERE}.findings", _head_tables,
+    *tables(f"{_HERE}.tables", _head_tables,
         ("study_heads", "The best head for each relation",
          "Chosen on the selection data and scored on the test data, for the commonest "
          "relations as the treebank has them. Layers and heads count from 0. In d2p the "
          "dependent attends to its parent, and in p2d the reverse."),
         needs=[STUDY]),
+    *tables(f"{_HERE}.tables", _differences,
+        ("study_relation_differences", "Differences between models, by relation",
+         "The DepAcc of each model's best head, with both directions together. The interval "
+         "covers the choice of the head as well as the test sentences. Beside a causal model, "
+         "both are scored on the arcs that it can see."),
+        ("study_head_differences", "Differences between models, by head",
+         "Where two models have the same shape, each head against its twin, on the same arcs. "
+         "This is telling if one model was trained from the other."),
+        needs=[STUDY, RIVALS]),
 ]
 # fmt: on
 
@@ -42,7 +68,7 @@ ANALYSIS = Analysis(
     name="heads",
     package=_HERE,
     rules=Path(__file__).with_name("rules.smk"),
-    sections={"Models and controls": _ITEMS},
+    sections={"Single heads": _ITEMS},
     findings=f"{_HERE}.findings:HeadFindings",
     files=_files,
     by_default=lambda layout: True,

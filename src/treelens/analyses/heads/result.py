@@ -1,18 +1,16 @@
 """What `heads` found, as text, as a file and as a picture."""
 
-import base64
-import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from html import escape
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from treelens.analyses.heads.run import best_heads
+from treelens.analyses.heads.run import ENOUGH_ARCS, best_heads, with_enough_arcs
 from treelens.files import PathLike
 from treelens.models.identity import ModelInfo
-from treelens.report.table import Cell, Interval, Table, to_html, to_text
+from treelens.report.shown import Block, Plotted
+from treelens.report.table import Cell, Interval, Table
 from treelens.scores.frame import write_frame
 from treelens.treebank.overlap import describe_overlap
 
@@ -22,15 +20,24 @@ if TYPE_CHECKING:
 # With so few relations there is room for more than each one's best head.
 _FEW_RELATIONS, _TOP_OF_FEW = 3, 5
 
+HEAD_COLUMNS = ("DepAcc", "Arcs", "Position", "Tags", "Where tags fail", "Verdict")
+BASELINES = (
+    "Position always guesses the relation's commonest offset, and Tags its commonest rule on gold "
+    "tags, such as the next verb. `Where tags fail` is the head's DepAcc on the arcs that this "
+    "rule gets wrong, with their count. Each verdict is tested alone."
+)
+NO_TAGS = "The tag baseline is missing, since the sentences have no tags (UPOS)."
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Heads:
+class Heads(Plotted):
     """`frame` has a row for each head, relation and direction. Scores are percentages."""
 
     frame: pd.DataFrame
     model: ModelInfo
     held_out: bool = False
     unranked: Sequence[str] = ()
+    _PICTURE = "DepAcc by layer and head"
 
     @property
     def overlap(self) -> int:
@@ -44,46 +51,28 @@ class Heads:
     def save(self, path: PathLike) -> None:
         write_frame(path, self.frame)
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
-        """A layer-by-head map of test DepAcc for each relation and direction."""
+    def _draw(self) -> "Figure":
         from treelens.analyses.heads.map_drawing import draw_test_maps
-        from treelens.report.style import save_figure, styled
 
-        with styled():
-            figure = draw_test_maps(self.frame)
-            if path is not None:
-                save_figure(figure, path)
-        return figure
+        return draw_test_maps(self.frame)
 
-    def __str__(self) -> str:
-        return f"{self._introduction()}\n\n{to_text(self._table())}"
-
-    def __repr__(self) -> str:
-        return str(self)
-
-    def _repr_html_(self) -> str:
-        from treelens.report.style import styled
-
-        picture = io.BytesIO()
-        with styled():
-            self.plot().savefig(picture, format="png", dpi=90)
-        source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
-        image = f'<img alt="DepAcc by layer and head" src="{source}">'
-        return f"<p>{escape(self._introduction())}</p>{to_html(self._table())}{image}"
+    def _blocks(self) -> list[Block]:
+        return [self._introduction(), self._table()]
 
     def _introduction(self) -> str:
         first, model = self.frame.iloc[0], self.model
         where = ", the last fifth, held out" if self.held_out else " of the test treebank"
         lines = [
-            f"{model.name}: {model.layers} layers of {model.heads} heads, counted from 0.",
+            f"{model.title}: {model.layers} layers of {model.heads} heads, counted from 0.",
             f"Ranked on {first['selection_sentences']:,} sentences ({first['selection_words']:,} "
             f"words); scored on {first['sentences']:,} sentences ({first['words']:,} words)"
             f"{where}.",
         ]
         if model.causal:
+            start = f" Its start token is {model.start}." if model.start else ""
             lines.append(
-                "The model is causal: a direction and its baseline cover only the arcs whose "
-                f"reading word is the later one. Its start token is {model.start}."
+                "The model is causal: a direction and its baselines cover only the arcs whose "
+                f"reading word is the later one.{start}"
             )
         if self.overlap:
             lines.append(f"Warning: {describe_overlap(self.overlap, first['sentences'])}.")
@@ -91,7 +80,8 @@ class Heads:
 
     def _table(self) -> Table:
         few = self.frame["relation"].nunique() <= _FEW_RELATIONS
-        best = self.best(_TOP_OF_FEW if few else 1)
+        ranked = with_enough_arcs(self.frame)
+        best = best_heads(ranked, _TOP_OF_FEW if few else 1)
         best = best.sort_values(
             ["relation", "selection_arcs"], ascending=[True, False], kind="stable"
         )
@@ -99,24 +89,46 @@ class Heads:
             [row["relation"], row["direction"], row["layer"], row["head"], *head_cells(row)]
             for row in best.to_dict("records")
         ]
-        note = (
+        notes = [
             "In d2p the dependent attends to its parent, and in p2d the reverse. Brackets hold 95% "
-            "intervals. The baseline always guesses the relation's commonest offset."
-        )
-        if empty := sorted(set(self.frame["relation"]) - set(best["relation"])):
-            note += f" No head finds any arc of: {', '.join(empty)}."
+            f"intervals. {BASELINES}"
+        ]
+        if self.frame["tag_baseline"].isna().all():
+            notes.append(NO_TAGS)
+        if empty := sorted(set(ranked["relation"]) - set(best["relation"])):
+            notes.append(f"No head finds any arc of: {', '.join(empty)}.")
+        rare = self.frame.drop(ranked.index).groupby("relation")["direction"].unique()
+        if named := [
+            name + (f" ({sides[0]})" if len(sides) == 1 else "") for name, sides in rare.items()
+        ]:
+            notes.append(
+                f"Left out, with too few arcs to rank (under {ENOUGH_ARCS}): {', '.join(named)}."
+            )
         if self.unranked:
-            note += f" Only in the test sentences, and so not ranked: {', '.join(self.unranked)}."
-        return Table(["Relation", "Direction", "Layer", "Head", *HEAD_COLUMNS], rows, note)
-
-
-HEAD_COLUMNS = ("DepAcc", "Arcs", "Baseline", "Verdict")
+            notes.append(
+                f"Only in the test sentences, and so not ranked: {', '.join(self.unranked)}."
+            )
+        return Table(
+            ["Relation", "Direction", "Layer", "Head", *HEAD_COLUMNS], rows, " ".join(notes)
+        )
 
 
 def head_cells(row: dict) -> list[Cell]:
     if not row["arcs"]:
-        return [None, 0, None, "no test arcs"]
-    verdict = "beats position" if row["beats_position"] else "no better than position"
-    if not row["beats_position"] and row["depacc"] > row["baseline"]:
-        verdict = "not surely better than position"
-    return [Interval(row["depacc"], row["low"], row["high"]), row["arcs"], row["baseline"], verdict]
+        return [None, 0, None, None, None, "no test arcs"]
+    tags, hard = row.get("tag_baseline"), row.get("hard_depacc")
+    return [
+        *(Interval(row["depacc"], row["low"], row["high"]), row["arcs"], row["baseline"]),
+        None if pd.isna(tags) else tags,
+        None if pd.isna(hard) else f"{hard:.1f} of {row['hard_arcs']:.0f}",
+        _verdict(row),
+    ]
+
+
+def _verdict(row: dict) -> str:
+    if not row["beats_position"]:
+        is_above = row["depacc"] > row["baseline"]
+        return "not surely better than position" if is_above else "no better than position"
+    if pd.isna(row.get("beats_tags")):
+        return "beats position"
+    return "beats position and tags" if row["beats_tags"] else "beats position, not tags"

@@ -1,4 +1,7 @@
-# In: the selection and the test set, with their attention. Out: the table of every head.
+# In: the selection and the test set, with their attention. Out: the table of every head, and the
+# differences between a language's models.
+
+from treelens.analyses.heads.record import compared_corpora, differences_file
 
 
 rule rank_heads:
@@ -17,6 +20,30 @@ rule rank_heads:
         **READS_A_STORE,
     params:
         step=step("treelens.analyses.heads.steps:rank_heads"),
+        size=grid.size,
+        scheme=scheme_of,
+    script:
+        RUN_STEP
+
+
+rule compare_heads:
+    input:
+        lambda w: list(compared_corpora(layout, w.language).values()),
+    output:
+        differences_file(layout, "{language}"),
+    log:
+        log_file("compare_heads/{language}"),
+    benchmark:
+        benchmark_file("compare_heads/{language}")
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    resources:
+        mem_mb=scaled(2000, 1),
+        runtime=scaled(10, 0.03),
+    params:
+        step=step("treelens.analyses.heads.steps:compare_heads"),
+        corpora=lambda w: compared_corpora(layout, w.language),
         size=grid.size,
         scheme=scheme_of,
     script:

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from treelens.analyses.heads.tally import HeadTally
+from treelens.analyses.heads.tag_baseline import Tagged, TagRule, has_tags
+from treelens.analyses.heads.tally import HeadTally, Key, Mark
+from treelens.conventions import Bools
 from treelens.errors import TreelensError
 from treelens.models.identity import ModelInfo
-from treelens.parsing.arcs.depacc import group_arcs
+from treelens.parsing.arcs.depacc import Arcs, group_arcs
 from treelens.scores.depacc import count_by_offset
 from treelens.signals.word_attention import WordAttention
-from treelens.stats.bootstrap import replicates, resampled_sums, wilson_interval
+from treelens.stats.bootstrap import resampled_sums, wilson_interval
+from treelens.stats.counts import Counts
 from treelens.treebank.overlap import count_overlap, sentence_keys
 from treelens.treebank.schemes import Scheme, arc_labels
 from treelens.treebank.sentence import Sentence
@@ -20,6 +23,10 @@ COLUMNS = (
     *("relation", "direction", "layer", "head", "arcs", "selection_depacc", "depacc", "low"),
     *("high", "baseline", "beats_position", "rank", "selection_arcs"),
 )
+# `hard` arcs are those that the tag baseline gets wrong.
+TAG_COLUMNS = ("tag_baseline", "beats_tags", "tag_rule", "hard_arcs", "hard_depacc")
+# With fewer arcs in the selection, which head comes first is mostly luck.
+ENOUGH_ARCS = 10
 # With a smaller lead in arcs, not even a sign test could reach p < 0.05.
 _SMALLEST_LEAD = 6
 
@@ -52,8 +59,9 @@ def tally_heads(
     attention: Stream,
     relations_of: RelationsOf,
     resample: bool = False,
+    mark: Mark | None = None,
 ) -> HeadTally:
-    tally = HeadTally(model, group_arcs(sentences, relations_of), len(sentences), resample)
+    tally = HeadTally(model, group_arcs(sentences, relations_of), len(sentences), resample, mark)
     for number, matrices in attention:
         tally.add(number, matrices)
     tally.finish()
@@ -70,9 +78,18 @@ def run(
     ranked = tally_heads(model, *selection, relations_of)
     if not ranked.keys:
         raise TreelensError("the sentences that rank the heads have no arc of these relations")
-    scored = tally_heads(model, *test, relations_of, resample=True)
-    return _head_table(model, ranked, scored).assign(
-        model=model.name,
+    rules: dict[Key, TagRule] = {}
+    if has_tags(selection[0]) and has_tags(test[0]):
+        examples, tagged = Tagged(selection[0]), Tagged(test[0])
+        rules = {key: examples.commonest_rule(arcs, key[1]) for key, arcs in ranked.arcs.items()}
+
+    def is_hard(key: Key, arcs: Arcs) -> Bools:
+        return ~tagged.hits(rules[key], arcs, key[1]) if key in rules else np.zeros(arcs.size, bool)
+
+    scored = tally_heads(model, *test, relations_of, resample=True, mark=is_hard)
+    table = _head_table(model, ranked, scored, rules)
+    return table[list(COLUMNS)].assign(
+        model=model.title,
         causal=model.causal,
         selection_sentences=len(selection[0]),
         selection_words=sum(map(len, selection[0])),
@@ -80,10 +97,13 @@ def run(
         words=sum(map(len, test[0])),
         overlap=count_overlap(sentence_keys(selection[0]), test[0]),
         start=model.start,
+        **table.reindex(columns=list(TAG_COLUMNS)).astype({"beats_tags": "boolean"}),
     )
 
 
-def _head_table(model: ModelInfo, selection: HeadTally, test: HeadTally) -> pd.DataFrame:
+def _head_table(
+    model: ModelInfo, selection: HeadTally, test: HeadTally, rules: dict[Key, TagRule]
+) -> pd.DataFrame:
     """A row for each head, relation and direction that the selection has arcs for, best first.
 
     `rank` counts from 1 within a relation and direction. A head that found no arc has none.
@@ -97,10 +117,13 @@ def _head_table(model: ModelInfo, selection: HeadTally, test: HeadTally) -> pd.D
         part["selection_arcs"] = selection.arcs[key].size
         part["selection_depacc"] = selection.depacc(key)
         part = part.assign(**_test_columns(key, selection, test))
+        if key in rules and key in test.arcs:
+            part = part.assign(tag_rule=str(rules[key]), **_tag_columns(key, test))
         part = part.sort_values("selection_depacc", ascending=False, kind="stable")
         ranks = pd.Series(range(1, len(part) + 1), part.index, dtype="Int64")
         parts.append(part.assign(rank=ranks.where(part["selection_depacc"] > 0)))
-    return pd.concat(parts, ignore_index=True)[list(COLUMNS)]
+    table = pd.concat(parts, ignore_index=True)
+    return table.astype({"hard_arcs": "Int64"}) if "hard_arcs" in table else table
 
 
 def _test_columns(key: tuple[str, str], selection: HeadTally, test: HeadTally) -> dict[str, object]:
@@ -114,16 +137,38 @@ def _test_columns(key: tuple[str, str], selection: HeadTally, test: HeadTally) -
     samples = 100 * test.resampled[code][drawn].astype(float) / totals[drawn, None]
     low, high = np.percentile(samples, [2.5, 97.5], axis=0)
     floor, ceiling = wilson_interval(test.hits[code].astype(float), arcs.size)
-    least_gain = np.percentile(samples - replicates(baseline)[drawn, None], 2.5, axis=0)
-    lead = test.hits[code] - baseline.hits.sum()
     return {
         "arcs": arcs.size,
         "depacc": test.depacc(key),
         "low": np.minimum(low, floor),
         "high": np.maximum(high, ceiling),
         "baseline": baseline.percent,
-        "beats_position": (least_gain > 0) & (lead >= _SMALLEST_LEAD),
+        "beats_position": beats(test, key, baseline),
     }
+
+
+def _tag_columns(key: Key, test: HeadTally) -> dict[str, object]:
+    is_hard = test.marked[key]
+    baseline = Counts.tally(test.arcs[key].sentence, ~is_hard, test.sentences)
+    return {
+        "tag_baseline": baseline.percent,
+        "beats_tags": beats(test, key, baseline),
+        "hard_arcs": is_hard.sum(),
+        "hard_depacc": 100 * test.marked_hits[test.keys.index(key)] / (is_hard.sum() or np.nan),
+    }
+
+
+def beats(test: HeadTally, key: Key, baseline: Counts) -> Bools:
+    """For each head, whether it finds more arcs than the baseline in 97.5% of the resamples."""
+    code = test.keys.index(key)
+    drawn = resampled_sums(baseline.totals) > 0
+    gains = test.resampled[code][drawn] - resampled_sums(baseline.hits)[drawn, None]
+    lead = test.hits[code] - baseline.hits.sum()
+    return (np.percentile(gains, 2.5, axis=0) > 0) & (lead >= _SMALLEST_LEAD)
+
+
+def with_enough_arcs(table: pd.DataFrame) -> pd.DataFrame:
+    return table[table["selection_arcs"] >= ENOUGH_ARCS]
 
 
 def best_heads(table: pd.DataFrame, top: int = 1) -> pd.DataFrame:
@@ -143,6 +188,10 @@ def by_selection_hits(table: pd.DataFrame) -> pd.DataFrame:
 def commonest_best_heads(heads: pd.DataFrame, count: int) -> pd.DataFrame:
     """The best head of each of the selection's commonest relations, punctuation apart."""
     arcs = heads.drop_duplicates(["relation", "direction"]).groupby("relation")["selection_arcs"]
-    best = by_selection_hits(heads).drop_duplicates("relation").set_index("relation", drop=False)
+    best = (
+        by_selection_hits(with_enough_arcs(heads))
+        .drop_duplicates("relation")
+        .set_index("relation", drop=False)
+    )
     order = arcs.sum().sort_values(ascending=False, kind="stable").index
     return best.loc[[name for name in order if name != "punct" and name in best.index][:count]]

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
     from treelens.report.run_data import RunData
 
 _NEEDED = ("relation", "layer", "head", "selection_depacc")
-_WHOLE = ("layer", "head", "selection_arcs", "arcs")
-_PERCENTAGES = ("selection_depacc", "depacc", "baseline")
+_WHOLE = ("layer", "head", "selection_arcs", "arcs", "hard_arcs")
+_PERCENTAGES = ("selection_depacc", "depacc", "baseline", "tag_baseline", "hard_depacc")
 _GROUPED_DIGITS = r"\d{1,3}([,.'’\s]\d{3})+"
 
 
@@ -67,7 +67,7 @@ def tidy_head_table(table: pd.DataFrame, source: str = "the table of heads") -> 
             table[name] = _numbers(cells, name, source)
         elif name in ("relation", "direction"):
             table[name] = cells.str.removeprefix("'").str.lower().astype(object)
-        elif name in ("causal", "beats_position"):
+        elif name in ("causal", "beats_position", "beats_tags"):
             table[name] = cells.str.lower().map(_TRUTHS)
     return table
 

@@ -1,7 +1,7 @@
 """Every head's DepAcc, gathered one sentence at a time in memory that does not grow."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -13,6 +13,8 @@ from treelens.stats.bootstrap import RESAMPLES, multiplicities
 from treelens.treebank.labels import DIRECTIONS
 
 _SENTENCES_AT_ONCE = 256
+Key = tuple[str, str]
+Mark = Callable[[Key, Arcs], Bools]
 
 
 class HeadTally:
@@ -20,10 +22,16 @@ class HeadTally:
     keys: each (relation, direction) that has arcs; `arcs` holds those that it covers
     hits: (keys, heads)
     resampled: (keys, resamples, heads), the hits in each bootstrap resample, if asked for
+    marked, marked_hits: the arcs that `mark` picks out for each key, and the hits among those
     """
 
     def __init__(
-        self, model: ModelInfo, arcs: Mapping[str, Arcs], sentences: int, resample: bool = False
+        self,
+        model: ModelInfo,
+        arcs: Mapping[str, Arcs],
+        sentences: int,
+        resample: bool = False,
+        mark: Mark | None = None,
     ) -> None:
         visible = {
             (relation, direction): found.visible(direction, model.causal)
@@ -36,18 +44,28 @@ class HeadTally:
         heads = model.layers * model.heads
         self.hits = np.zeros((len(self.keys), heads), np.int64)
         self.resampled = np.zeros((len(self.keys), RESAMPLES * resample, heads), np.float32)
+        self.marked_hits = np.zeros_like(self.hits)
+        self.marked = {
+            key: mark(key, seen) if mark else np.zeros(seen.size, bool)
+            for key, seen in self.arcs.items()
+        }
         tables = [
-            np.stack([seen.sentence, np.full(seen.size, code), *seen.cells(direction)])
-            for code, ((_, direction), seen) in enumerate(self.arcs.items())
+            np.stack(
+                [seen.sentence, np.full(seen.size, code), *seen.cells(key[1]), self.marked[key]]
+            )
+            for code, (key, seen) in enumerate(self.arcs.items())
         ]
-        table = np.hstack(tables) if tables else np.zeros((4, 0), int)
+        table = np.hstack(tables) if tables else np.zeros((5, 0), int)
         self._table: Ints = table[:, table[0].argsort(kind="stable")].astype(np.int32)
         self._starts = np.searchsorted(self._table[0], range(sentences + 1))
         self._pending: list[tuple[int, Ints, Bools]] = []
 
     def add(self, number: int, attention: WordAttention) -> None:
-        _, codes, rows, columns = self._table[:, self._starts[number] : self._starts[number + 1]]
-        self._pending.append((number, codes, (peaks_of(attention.between)[:, rows] == columns).T))
+        part = slice(self._starts[number], self._starts[number + 1])
+        _, codes, rows, columns, is_marked = self._table[:, part]
+        hits = (peaks_of(attention.between)[:, rows] == columns).T
+        np.add.at(self.marked_hits, codes[is_marked > 0], hits[is_marked > 0].astype(np.int64))
+        self._pending.append((number, codes, hits))
         if len(self._pending) == _SENTENCES_AT_ONCE:
             self.finish()
 

@@ -7,9 +7,11 @@ from treelens.analyses.papers.published import quoted_figures
 from treelens.analyses.trees.queries import TreeQueries
 from treelens.analyses.trees.studies import SMALL_SELECTION
 from treelens.plan.trials import Pair
-from treelens.report.estimate import Estimate, compare, mean_of, value_of
+from treelens.report.estimate import Estimate, gap_between, mean_of, value_of
+from treelens.report.gap_table import gap_table
 from treelens.report.run_data import coverage_note
 from treelens.report.table import Cell, Table
+from treelens.stats.gaps import Gap
 from treelens.treebank.sentence import Sentence
 
 
@@ -116,7 +118,7 @@ def _remarks(run: TreeQueries) -> Iterator[str]:
 
 
 def ensembles_paired_tests(run: TreeQueries) -> Table:
-    rows: list[list[Cell]] = []
+    rows: list[list[Cell | Gap]] = []
     for pair in run.grid.pairs:
         uas, depacc = run.trees(pair, "ensembles"), run.depacc(pair)
         tests = [
@@ -131,6 +133,7 @@ def ensembles_paired_tests(run: TreeQueries) -> Table:
         for metric, against, ours, baseline in tests:
             if ours and baseline:
                 covered = [ours["sentences"], ours["words"]]
-                rows.append([*pair, metric, against, *compare(ours, baseline), *covered])
+                scores = (ours.value, baseline.value, gap_between(ours, baseline))
+                rows.append([*pair, metric, against, *scores, *covered])
     columns = ["Language", "Model", "Score", "Against", "Ours", "Baseline", "Difference", "p"]
-    return Table([*columns, "Sentences", "Words"], rows)
+    return gap_table([*columns, "Sentences", "Words"], rows)

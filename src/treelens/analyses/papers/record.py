@@ -93,9 +93,8 @@ _ENSEMBLES = [
         needs=[_UD]),
     *tables(f"{_HERE}.ensemble_tables", scores,
         ("ensembles_paired_tests", "Paired tests against the baselines",
-         "Differences with 95% intervals, and two-sided p-values from 1,000 paired "
-         "resamples; 0.002 is the smallest possible. They are not corrected for multiple "
-         "tests."),
+         "Differences on the same sentences, with 95% intervals and two-sided p-values. They "
+         "cover the luck of the test set, for the heads that were selected."),
     ),
     *figures(f"{_HERE}.attention_figures", _focus_examples,
         ("ensembles_figure1_heads", "Figure 1: two heads and their ensemble",

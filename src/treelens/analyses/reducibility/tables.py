@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from treelens.analyses.reducibility.plan import PARSERS, pairs
 from treelens.plan.trials import Pair
-from treelens.report.estimate import Estimate, compare
+from treelens.report.estimate import Estimate, gap_between
+from treelens.report.gap_table import gap_table
 from treelens.report.run_data import RunData
 from treelens.report.table import Cell, Table
+from treelens.stats.gaps import Gap
 
 _FINDINGS = {
     "leaves": ("Leaf, if under 1.2 times the mean", "leaves_baseline", "all are leaves"),
@@ -30,7 +32,7 @@ def _covered(estimate: Estimate) -> list[Cell]:
 
 
 def reducibility_table1_parsing(run: RunData) -> Table:
-    rows: list[list[Cell]] = []
+    rows: list[list[Cell | Gap]] = []
     exponent = {"exponent": run.settings["reducibility"]["exponent"]}
     for pair, subset in _subsets(run):
         baseline = run.estimate(pair, subset=subset, method="right-chain")
@@ -43,24 +45,25 @@ def reducibility_table1_parsing(run: RunData) -> Table:
             match = exponent if parser.algorithm == "d" else {}
             uas = run.estimate(pair, subset=subset, method=parser.name, **match)
             if uas and baseline:
-                *_, gain, p_value = compare(uas, baseline)
+                gain = gap_between(uas, baseline)
                 counts = [uas["fallbacks"], uas["windowed"]]
-                rows.append([parser.title, *_covered(uas), uas, gain, p_value, *counts])
+                rows.append([parser.title, *_covered(uas), uas, gain, *counts])
     columns = ["Parser", *_COVERAGE, "UAS", "Over right chain", "p", "Fallbacks", "Read in parts"]
-    return Table(columns, rows)
+    return gap_table(columns, rows)
 
 
 def reducibility_section3_findings(run: RunData) -> Table:
-    rows: list[list[Cell]] = []
+    rows: list[list[Cell | Gap]] = []
     for pair, subset in _subsets(run):
         for metric, (name, baseline_metric, guess) in _FINDINGS.items():
             ours, baseline = (
                 run.estimate(pair, subset=subset, metric=name) for name in (metric, baseline_metric)
             )
             if ours and baseline:
-                rows.append([name, *_covered(ours), ours, guess, *compare(ours, baseline)[1:]])
+                gain = gap_between(ours, baseline)
+                rows.append([name, *_covered(ours), ours, guess, baseline.value, gain])
     columns = ["Finding", *_COVERAGE, "Accuracy", "Baseline's guess", "Baseline", "Difference", "p"]
-    return Table(columns, rows)
+    return gap_table(columns, rows)
 
 
 def reducibility_exponent_sweep(run: RunData) -> Table:

@@ -1,55 +1,60 @@
-"""The run's answer, in sentences made from its scores."""
+"""The run's answer on trees, in sentences made from its scores."""
 
+from treelens.analyses.trees.comparisons import comparisons
+from treelens.analyses.trees.plan import STUDY
 from treelens.analyses.trees.queries import TreeQueries
-from treelens.plan.trials import usual_root
-from treelens.report.estimate import Estimate, difference, is_tie
-from treelens.report.table import listed
+from treelens.plan.trials import EVALUATION, Pair, usual_root
+from treelens.report.answers import Answer, mark_of
+from treelens.report.estimate import gap_between
+from treelens.report.gap_table import gap_cell
+from treelens.report.table import cell_text, listed
 
-_CONTROLS = {"random": "its untrained copy", "position": "heads that know only position"}
+_CONTROLS = {"random": "untrained", "position": "position only", "nonce": "senseless words"}
 _LISTED = 3
 
 
-def on_language(run: TreeQueries, language: str) -> str:
-    method = "weighted" if "weighted" in run.grid.methods else "ensembles"
-    pairs = [pair for pair in run.grid.pairs if pair.language == language]
-    scores = {pair: uas for pair in pairs if (uas := run.trees(pair, method))}
-    best, *others = sorted(scores, key=lambda pair: -scores[pair].value)
-    top = scores[best]
-    tied = [pair.model for pair in others if is_tie(difference(top, scores[pair]))]
-    if tied:
-        opening = f"In {language}, {' and '.join([best.model, *tied])} tie for the most syntax."
-    elif others:
-        opening = f"In {language}, the attention of {best.model} holds the most syntax."
-    else:
-        opening = f"In {language}, only {best.model} was run."
-    how = "Weighted heads" if method == "weighted" else "Given the gold root, head ensembles"
-    sentences = [
-        opening,
-        f"{how} of {best.model} find the parent of {top.value:.1f}% of the words (UAS "
-        f"{_bounds(top)}; {top['sentences']:,} sentences, {top['words']:,} words).",
-    ]
-    if others:
-        gaps = (_gap(top, scores[pair], pair.model) for pair in others[:_LISTED])
-        sentences.append(f"That is {listed(list(gaps))}.")
+def _headline(run: TreeQueries) -> str:
+    return "weighted" if "weighted" in run.grid.methods else "ensembles"
+
+
+def on_trees(run: TreeQueries, pair: Pair) -> Answer | None:
+    """It must beat every control, so no correction is needed. Nonce text is no rival to beat."""
+    method = _headline(run)
+    if not (ours := run.trees(pair, method)):
+        return None
     controls = {
-        _CONTROLS[n]: run.trees(run.control(best, n), method) for n in run.settings["controls"]
+        _CONTROLS[n]: run.trees(run.control(pair, n), method) for n in run.settings["controls"]
     }
-    controls["a chain"] = run.chain(best, "best-chain", usual_root(method))
-    sentences.append(
-        f"It is {listed([_gap(top, control, n) for n, control in controls.items() if control])}."
+    controls["chain"] = run.chain(pair, "best-chain", usual_root(method))
+    found = {name: control for name, control in controls.items() if control}
+    rivals = {name: gap_between(ours, c) for name, c in found.items() if name != _CONTROLS["nonce"]}
+    unbeaten = [name for name, gap in rivals.items() if not (gap.is_sure and gap.value > 0)]
+    how = (
+        "Weighted heads, a trained probe," if method == "weighted" else "Given the root, ensembles"
     )
-    return " ".join(sentences)
+    verdict = (
+        f"not surely more than the control “{unbeaten[0]}”"
+        if unbeaten
+        else "more than the controls"
+    )
+    if list(rivals) == ["chain"] and not unbeaten:
+        verdict = "more than a chain of neighbours"
+    sentence = f"{how} find the parent of {ours.value:.0f}% of words, {verdict}."
+    marks = [mark_of("model", ours), *(mark_of(name, c, True) for name, c in found.items())]
+    item = "study_trees" if STUDY.is_met(run.layout) else "beyond_methods"
+    return Answer("trees", pair, sentence, "words with the right parent (UAS)", marks, item)
 
 
-def _bounds(estimate: Estimate) -> str:
-    low, high = estimate.bounds or (estimate.value, estimate.value)
-    return f"[{low:.1f}, {high:.1f}]"
-
-
-def _gap(ours: Estimate, other: Estimate, name: str) -> str:
-    gap = difference(ours, other)
-    if is_tie(gap):
-        return f"a tie with {name} ({gap.value:+.1f} {_bounds(gap)})"
-    if gap.value < 0:
-        return f"{-gap.value:.1f} points {_bounds(difference(other, ours))} below {name}"
-    return f"{gap.value:.1f} points {_bounds(gap)} above {name}"
+def on_rivals(run: TreeQueries, language: str) -> str:
+    """From the same tests as the table of differences."""
+    wanted = (EVALUATION, _headline(run), "uas")
+    found = [c for c in comparisons(run, language) if (c.test, c.method, c.metric) == wanted]
+    parts = []
+    for a, b, *_, gap in sorted(found, key=lambda each: each.gap.p)[:_LISTED]:
+        size = f"{a.model} less {b.model}: {cell_text(gap_cell(gap))} points of UAS"
+        if gap.is_sure:
+            parts.append(f"{gap.better(a.model, b.model)} gives the better trees ({size})")
+        else:
+            parts.append(f"there is no sure difference in trees ({size})")
+    more = f" The table of differences has all {len(found)}." if len(found) > _LISTED else ""
+    return f"In {run.language_name(language)}, {listed(parts)}.{more}" if parts else ""

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 
-from treelens.analyses.trees.answer import on_language
+from treelens.analyses.trees.answer import on_rivals, on_trees
+from treelens.analyses.trees.plan import repeat_scores
 from treelens.analyses.trees.queries import TreeQueries
 from treelens.analyses.trees.summary import summary_blocks
+from treelens.report.answers import Answer
 from treelens.report.findings import Statement
 from treelens.report.provenance import treebanks_used
 from treelens.stats.bootstrap import RESAMPLES
@@ -23,6 +25,7 @@ _METHODS = {
 _CONTROLS = {
     "random": "a randomly initialised copy of each model",
     "position": "heads that know only position",
+    "nonce": "test sentences with senseless content words (Hall Maudslay and Cotterell, 2021)",
 }
 _CITES = {"ensembles": ["limisiewicz2020"], "structural": ["hewitt2019", "mullereberstein2022"]}
 _SCHEMES = {
@@ -38,9 +41,12 @@ def on_methods(opening: str, names: Iterable[str], heads: int) -> Statement:
 
 
 class TreeFindings(TreeQueries):
-    def answer(self) -> list[str]:
-        languages = [self.focus.language] if self.grid.is_papers else self.grid.languages
-        return [on_language(self, language) for language in languages]
+    def answers(self) -> Iterable[Answer]:
+        return filter(None, (on_trees(self, pair) for pair in self.grid.answered_pairs))
+
+    def answer(self) -> Iterable[str]:
+        languages = self.grid.rival_languages if repeat_scores(self.layout) else []
+        return filter(None, (on_rivals(self, language) for language in languages))
 
     def summary(self) -> list[str]:
         return summary_blocks(self)
@@ -67,11 +73,19 @@ class TreeFindings(TreeQueries):
         if named := [f"{starts[m]} for {m}" for m in self.settings["models"] if m in starts]:
             yield Statement(f"The token before each sentence was {', '.join(named)}.")
         if controls := [_CONTROLS[name] for name in self.settings["controls"]]:
-            yield Statement(f"As controls we ran the same methods on {' and on '.join(controls)}.")
+            cites = ["hallmaudslay2021"] if "nonce" in self.settings["controls"] else []
+            text = f"As controls we ran the same methods on {' and on '.join(controls)}."
+            yield Statement(text, cites)
         yield Statement(
-            "Scores include punctuation. Intervals are 95% bootstrap intervals from "
+            "Tree scores include punctuation. Their intervals are 95% bootstrap intervals from "
             f"{RESAMPLES:,} resamples of the test sentences, paired for differences."
         )
+        if repeat_scores(self.layout):
+            yield Statement(
+                "To compare models, the selection was repeated on five random halves, whose "
+                "variance was added to that of the test sentences in a t test, with Bonferroni's "
+                "correction."
+            )
 
     def _on_data(self, language: str) -> Statement:
         parts = {}
@@ -83,5 +97,8 @@ class TreeFindings(TreeQueries):
                 parts[role] = f"{count:,} sentences of {files}"
         scheme, cite = _SCHEMES[self.grid.scheme(language)]
         selection, tests = parts.pop("selection"), " and on ".join(parts.values())
-        text = f"For {language} ({scheme}) we selected on {selection} and tested on {tests}."
+        text = (
+            f"For {self.language_name(language)} ({scheme}) we selected on {selection} and tested "
+            f"on {tests}."
+        )
         return Statement(text, [cite])

@@ -5,7 +5,7 @@ from typing import Any
 from treelens.analyses.trees import studies
 from treelens.plan.analysis import Need
 from treelens.plan.layout import Layout
-from treelens.plan.trials import Pair, Selection, method_of
+from treelens.plan.trials import Pair, Selection, method_of, role_of
 
 MULTILINGUAL = "multilingual"
 
@@ -16,7 +16,7 @@ STUDY = Need(
         or any(len(layout.grid.tests(code)) > 1 for code in layout.grid.languages)
     )
 )
-RIVALS = Need(lambda layout: len(layout.grid.pairs) > len(layout.grid.languages))
+RIVALS = Need(lambda layout: layout.grid.rival_languages)
 CURVES = Need(lambda layout: layout.grid.is_papers or layout.settings["curves"]["selection_sizes"])
 WEIGHTED = Need(lambda layout: "weighted" in layout.grid.methods, "the method `weighted`")
 TRANSFER = Need(
@@ -30,6 +30,26 @@ def scores(layout: Layout) -> list[str]:
     return [
         layout.scores(*pair, kind, test) for kind in ("trees", "depacc") for pair, test in tested
     ]
+
+
+def repeat_scores(layout: Layout) -> list[str]:
+    """Only a study compares models, so only it repeats their selections."""
+    grid = layout.grid
+    languages = grid.rival_languages if STUDY.is_met(layout) else []
+    return [
+        layout.scores(*pair, f"repeats-{method}")
+        for language in languages
+        for pair in grid.pairs_of(language)
+        for method in grid.methods
+    ]
+
+
+def repeated_corpora(layout: Layout, pair: Pair, method: str) -> dict[str, tuple[str, list[str]]]:
+    """The selection, and each test set by its name."""
+    roles = {"": "selection"} | {test: role_of(test) for test in layout.grid.tests(pair.language)}
+    return {
+        name: layout.corpus(pair, role, method_of(method).signal) for name, role in roles.items()
+    }
 
 
 def scores_of(layout: Layout, pairs: list[Pair]) -> list[str]:

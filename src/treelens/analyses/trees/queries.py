@@ -1,16 +1,20 @@
 """Finding the scores of trees and of DepAcc among a run's rows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from treelens.plan.trials import Pair, usual_root
-from treelens.report.estimate import Estimate
+from treelens.report.estimate import Estimate, difference, gap_between
 from treelens.report.findings import Caveat, Findings, place_of
 from treelens.scores.rows import Row
+from treelens.stats.gaps import Gap
 
 _FEW_SENTENCES = 100
+# The halves of a smaller selection are too alike to show its luck.
+_FEWEST_TO_HALVE = 6
 _CAUSAL = (
     "the model is causal, so an arc can be read only from its later word; its DepAcc, baseline and "
     "position control cover only what it can see, which is an easier choice than an encoder's"
@@ -57,6 +61,27 @@ class TreeQueries(Findings):
             return self.estimate(pair, **match)
         value = np.average([row["value"] for row in rows], weights=[row["items"] for row in rows])
         return Estimate(float(value), rows, None)
+
+    def model_gap(self, a: Pair, b: Pair, method: str, metric: str, test: str) -> Gap | None:
+        """With the luck of selection and test. `depacc_mean` is over each one's baseline."""
+        if metric == "depacc_mean":
+            first, second = (self.gain(side, test) for side in (a, b))
+        else:
+            first, second = (self.trees(side, method, metric, test=test) for side in (a, b))
+        match = {"experiment": "repeats", "method": method, "metric": metric, "test": test}
+        ours, theirs = (
+            {row["seed"]: row["value"] for row in self.find(s, **match)} for s in (a, b)
+        )
+        repeats = [ours[seed] - theirs[seed] for seed in ours if seed in theirs]
+        if not (first and second):
+            return None
+        gap = gap_between(first, second)
+        is_repeated = len(repeats) > 1 and first["selected"] >= _FEWEST_TO_HALVE
+        return gap.with_repeats(repeats) if is_repeated else replace(gap, freedom=0)
+
+    def gain(self, pair: Pair, test: str) -> Estimate | None:
+        ours, baseline = self.depacc(pair, test=test), self.positional(pair, test=test)
+        return difference(ours, baseline) if ours and baseline else None
 
     def caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:
         yield from super().caveats(rows)

@@ -10,28 +10,27 @@ _HERE = "treelens.analyses.trees"
 # fmt: off
 _STUDY = [
     *tables(f"{_HERE}.study_tables", plan.scores,
-        ("study_trees", "Trees",
+        ("study_trees", "Trees beside their controls",
          "UAS counts words with the right parent, and LAS those with the right label too; "
          "punctuation is scored. The chain and the controls have the gold root exactly where "
-         "the method has it. The controls run the same method on an untrained copy of the "
-         "model, and on heads that know only position, masked as the model is."),
+         "the method has it. Weighted heads are a trained probe. {controls}"),
         ("study_depacc", "Dependency accuracy",
          "How often an ensemble's strongest attention falls on the other end of an arc: the "
          "mean over the relations, with both directions together. The baseline guesses each "
          "relation's commonest offset. Compare models by their gain over their own baseline."),
         needs=[plan.STUDY]),
-    *tables(f"{_HERE}.study_tables", plan.scores,
+    *tables(f"{_HERE}.study_tables",
+        lambda layout: [*plan.scores(layout), *plan.repeat_scores(layout)],
         ("study_differences", "Differences between models",
-         "A less B on the same sentences, with a paired 95% interval and a two-sided p, not "
-         "corrected for multiple tests; 0.002 is the smallest possible. An interval that holds "
-         "0 is a tie."),
+         "A less B on the same sentences, with a 95% interval and a two-sided p. Both cover the "
+         "luck of the test sentences and that of the selection, which was repeated on five "
+         "random halves."),
         needs=[plan.STUDY, plan.RIVALS]),
 ]
 _BEYOND = [
     *tables(f"{_HERE}.beyond_tables", plan.scores,
         ("beyond_methods", "Methods and controls",
-         "Trees for {focus}. The controls run the same method on a randomly initialised "
-         "copy of the model, and on heads that know only position. Weighted heads are a "
+         "Trees for {focus}. {controls} Weighted heads are a "
          "supervised probe. A small selection shows the mean of its seeds."),
         ("beyond_languages", "Methods in each language",
          "UAS, and for weighted heads LAS and the controls. Only ensembles and the chain "
@@ -59,8 +58,12 @@ ANALYSIS = Analysis(
     name="trees",
     package=_HERE,
     rules=Path(__file__).with_name("rules.smk"),
-    sections={"Models and controls": _STUDY, "Better trees": _BEYOND},
-    scores=lambda layout: [*plan.scores(layout), *plan.transfer_scores(layout)],
+    sections={"Trees": _STUDY, "Better trees": _BEYOND},
+    scores=lambda layout: [
+        *plan.scores(layout),
+        *plan.transfer_scores(layout),
+        *plan.repeat_scores(layout),
+    ],
     findings=f"{_HERE}.findings:TreeFindings",
     files=plan.presets,
     by_default=lambda layout: True,

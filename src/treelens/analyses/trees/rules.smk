@@ -7,6 +7,9 @@ signal_of = lambda w: method_of(w.method).signal
 starts_of = lambda w: map(
     users_file, trees_plan.starting_parser(layout, trees_plan.selection_of(w))
 )
+headline_starts_of = lambda w: map(
+    users_file, trees_plan.starting_parser(layout, grid.headline(pair_of(w), w.method))
+)
 trials_of = lambda w: studies.trials(grid, pair_of(w), test_of_suffix(w.test))
 ensembles_of = lambda w: studies.measured_ensembles(grid, pair_of(w), test_of_suffix(w.test))
 
@@ -64,7 +67,7 @@ rule select_multilingual:
 rule decode_trees:
     input:
         corpora("test", signal=signal_of),
-        parser=layout.parser(),
+        parser=lambda w: layout.parser(trees_plan.selection_of(w)),
     output:
         layout.trees(),
     log:
@@ -130,6 +133,33 @@ rule measure_depacc:
         selections=lambda w: trees_plan.measured(layout, pair_of(w), test_of_suffix(w.test)),
         test=lambda w: test_of_suffix(w.test),
         size=grid.size,
+        scheme=scheme_of,
+    script:
+        RUN_STEP
+
+
+rule repeat_selection:
+    input:
+        lambda w: list(trees_plan.repeated_corpora(layout, pair_of(w), w.method).values()),
+        start=lambda w: [path for path, _ in headline_starts_of(w)],
+        parser=lambda w: layout.parser(grid.headline(pair_of(w), w.method)),
+    output:
+        layout.scores("{language}", "{model}", "repeats-{method}"),
+    log:
+        log_file("repeat_selection/{language}/{model}/{method}"),
+    benchmark:
+        benchmark_file("repeat_selection/{language}/{model}/{method}")
+    conda:
+        CPU_ENV
+    threads: one_cpu
+    resources:
+        mem_mb=scaled(1500, 5),
+        runtime=scaled(10, 0.1),
+    params:
+        step=step(f"{TREES}.repeats:repeat_selection"),
+        code=lambda w: registered_hash(method_of(w.method)),
+        corpora=lambda w: trees_plan.repeated_corpora(layout, pair_of(w), w.method),
+        selection=lambda w: grid.headline(pair_of(w), w.method)._asdict(),
         scheme=scheme_of,
     script:
         RUN_STEP

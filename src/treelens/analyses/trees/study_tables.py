@@ -1,12 +1,15 @@
 """The tables of a study of one's own: models against each other and against their controls."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from typing import cast
 
+from treelens.analyses.trees.comparisons import comparisons
 from treelens.analyses.trees.queries import TreeQueries
 from treelens.plan.trials import Pair, usual_root
-from treelens.report.estimate import Estimate, compare, difference, is_tie, value_of
+from treelens.report.estimate import Estimate, difference, value_of
+from treelens.report.gap_table import gap_cell
 from treelens.report.table import Cell, Table
+from treelens.stats.gaps import p_text
 
 _NAMES = ["Language", "Test set", "Model"]
 _COVERAGE = ["Sentences", "Words"]
@@ -53,34 +56,30 @@ def study_depacc(run: TreeQueries) -> Table:
             group = "the non-clausal relations of UD with the three modifications"
             if ours["scheme"] != "modified":
                 group = "the relations that have 1% of the selection's arcs, without punctuation"
-            notes[f"For {pair.language} the mean is over {group}."] = True
+            notes[f"For {run.language_name(pair.language)} the mean is over {group}."] = True
     columns = [*_NAMES, "Causal", "Relations", "DepAcc", "Baseline", "Gain"]
     return Table([*columns, *map(str.title, controls), *_COVERAGE], rows, " ".join(notes))
 
 
 def study_differences(run: TreeQueries) -> Table:
     rows: list[list[Cell]] = []
-    for (a, test), (b, other_test) in combinations(_tested(run), 2):
-        if (a.language, test) != (b.language, other_test):
-            continue
-        measures = {
-            f"{method} {metric.upper()}": [
-                run.trees(side, method, metric, test=test) for side in (a, b)
-            ]
-            for method in run.grid.methods
-            for metric in ("uas", "las")
-        }
-        measures["DepAcc over its baseline"] = [_gain(run, side, test) for side in (a, b)]
-        for name, (first, second) in measures.items():
-            if first and second:
-                gap = difference(first, second)
-                better = "tie" if is_tie(gap) else a.model if gap.value > 0 else b.model
-                named = [a.language, test, a.model, b.model, name]
-                rows.append([*named, *compare(first, second), better, *_covered(first)])
+    notes = []
+    for language in run.grid.rival_languages:
+        found = comparisons(run, language)
+        for a, b, test, method, metric, gap in found:
+            if metric == "depacc_mean":
+                name, scores = "DepAcc over its baseline", [run.gain(side, test) for side in (a, b)]
+            else:
+                name = f"{method} {metric.upper()}"
+                scores = [run.trees(side, method, metric, test=test) for side in (a, b)]
+            verdict: list[Cell] = [gap_cell(gap), p_text(gap.p), gap.better(a.model, b.model)]
+            named = [language, test, a.model, b.model, name]
+            rows.append(
+                [*named, *map(value_of, scores), *verdict, *_covered(cast(Estimate, scores[0]))]
+            )
+        name = run.language_name(language)
+        notes.append(
+            f"In {name}, intervals and p are corrected for {len(found)} tests (Bonferroni)."
+        )
     columns = ["Language", "Test set", "Model A", "Model B", "Score", "A", "B", "Difference", "p"]
-    return Table([*columns, "Better", *_COVERAGE], rows)
-
-
-def _gain(run: TreeQueries, pair: Pair, test: str) -> Estimate | None:
-    ours, baseline = run.depacc(pair, test=test), run.positional(pair, test=test)
-    return difference(ours, baseline) if ours and baseline else None
+    return Table([*columns, "Better", *_COVERAGE], rows, " ".join(notes))

@@ -67,7 +67,8 @@ class Training:
     """Selection sentences, their features, and the settings that a method may use.
 
     layer: a block's number or "embeddings", if the user fixed one.
-    start: a scorer to start from.
+    start: a scorer to start from, with its parser's `start_decoder`.
+    decoder: one that is already chosen, so that the method need not try them.
     """
 
     model: ModelInfo
@@ -77,6 +78,8 @@ class Training:
     ensemble_size: int = ENSEMBLE_SIZE
     layer: int | str | None = None
     start: ArcScorer | None = None
+    start_decoder: str | None = None
+    decoder: str | None = None
 
     def of_sentences(self, numbers: Sequence[int]) -> Self:
         sentences = [self.sentences[number] for number in numbers]

@@ -7,6 +7,7 @@ from treelens.parsing.arcs import validation as valid
 from treelens.parsing.arcs.scorer import ArcScorer, Fitted, Training
 from treelens.parsing.decoding.decoders import DECODERS, decode
 from treelens.parsing.methods.weighted_fit import FitSettings, fit_weighted
+from treelens.parsing.methods.weighted_pull import fit_from_start
 from treelens.parsing.methods.weighted_scorer import (
     OFFSET_BINS,
     WORD_FEATURES,
@@ -20,6 +21,10 @@ _ENOUGH_TO_HOLD_OUT = 200
 
 def fit(training: Training) -> Fitted:
     """A brief fit on four fifths of the sentences tries each decoder on the rest."""
+    if training.start:
+        return fit_from_start(training)
+    if training.decoder:
+        return Fitted(fit_weighted(training), training.decoder)
     kept, held = map(training.of_sentences, hold_out(len(training.sentences)))
     if len(training.sentences) < _ENOUGH_TO_HOLD_OUT or not kept.has_arcs:
         return Fitted(fit_weighted(training), "projective")
@@ -48,5 +53,9 @@ def load(content: dict[str, Any], model: ModelInfo) -> WeightedScorer:
         "root": (width,),
         "root_bias": (),
     }
-    parts = {name: valid.weights(content[name], name, shape) for name, shape in shapes.items()}
-    return WeightedScorer(labels, Weights(**parts))
+
+    def weights_in(parts: dict[str, Any]) -> Weights:
+        return Weights(*(valid.weights(parts[name], name, shape) for name, shape in shapes.items()))
+
+    labelling = weights_in(content["labelling"]) if "labelling" in content else None
+    return WeightedScorer(labels, weights_in(content), labelling)

@@ -108,19 +108,24 @@ class Weights(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class WeightedScorer:
+    """With `labelling`, those weights choose an arc's label, and `weights` only its parent."""
+
     labels: tuple[str, ...]
     weights: Weights
+    labelling: Weights | None = None
 
     def score(self, attention: WordAttention) -> ArcScores:
         parts = [(arcs, by.argmax(0)) for arcs, by in self.weights.predict_in_parts(attention)]
         scores, labels = map(np.vstack, zip(*parts, strict=True))
+        if self.labelling is not None:
+            labels = np.vstack([by.argmax(0) for _, by in self.labelling.predict_in_parts(attention)])
         return ArcScores(scores, labels, self.labels, normalised=True)
 
     def heads(self) -> set[int]:
         return set(range(self.weights.pair.shape[2]))
 
     def parameters(self) -> int:
-        return sum(part.size for part in self.weights)
+        return sum(part.size for part in (*self.weights, *(self.labelling or ())))
 
     def behind(
         self, attention: WordAttention, dependent: int, parent: int, label: str
@@ -135,7 +140,10 @@ class WeightedScorer:
         return visible_readings(ranked, attention.causal, dependent, parent)
 
     def to_json(self, model: ModelInfo) -> dict[str, Any]:
-        parts = self.weights._asdict().items()
-        return {"labels": self.labels} | {
-            name: part.astype(np.float64).round(DECIMALS).tolist() for name, part in parts
-        }
+        labelling = {"labelling": _as_lists(self.labelling)} if self.labelling else {}
+        return {"labels": self.labels} | _as_lists(self.weights) | labelling
+
+
+def _as_lists(weights: Weights) -> dict[str, Any]:
+    parts = weights._asdict().items()
+    return {name: part.astype(np.float64).round(DECIMALS).tolist() for name, part in parts}

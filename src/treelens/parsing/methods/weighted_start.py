@@ -12,19 +12,27 @@ _SCALES = np.linspace(0.05, 1, 20)
 _SENTENCES_TO_JUDGE_BY = 200
 # A label that the start lacks begins as the mean of the others, and this much less likely.
 _NEW_LABEL_BIAS = -1.0
+_NEVER = -1000.0
 
 
 def starting_weights(start: WeightedScorer, labels: Sequence[str], training: Training) -> Weights:
     """For `labels`, scaled down as far as the new sentences disagree with them."""
-    known = start.weights
-    rows = [start.labels.index(label) if label in start.labels else -1 for label in labels]
+    scale = np.float32(agreement(start, training))
+    return Weights(*(scale * part for part in for_labels(start.weights, start.labels, labels)))
+
+
+def for_labels(
+    known: Weights, had: Sequence[str], labels: Sequence[str], is_frozen: bool = False
+) -> Weights:
+    """With a row for each of `labels`. Frozen weights never give a label that they did not have."""
+    rows = [had.index(label) if label in had else -1 for label in labels]
     pair, word = (
         np.concatenate([part, part.mean(1, keepdims=True)], 1)[:, rows]
         for part in (known.pair, known.word)
     )
-    offset = np.vstack([known.offset, known.offset.mean(0) + _NEW_LABEL_BIAS])[rows]
-    scale = np.float32(agreement(start, training))
-    return Weights(*(scale * part for part in (pair, word, offset, known.root, known.root_bias)))
+    bias = _NEVER if is_frozen else _NEW_LABEL_BIAS
+    offset = np.vstack([known.offset, known.offset.mean(0) + bias])[rows]
+    return Weights(pair, word, offset, known.root, known.root_bias)
 
 
 def agreement(start: WeightedScorer, training: Training) -> float:

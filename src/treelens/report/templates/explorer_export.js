@@ -14,15 +14,21 @@ function toTikz(sentence, escapes) {
   for (const arcs of [sentence.gold, sentence.predicted]) {
     arcs?.heads.forEach((head, i) => {
       const below = arcs === sentence.predicted;
-      const wrong = below && sentence.errors?.[i] === "head";
-      const style = [below && "edge below", wrong && "edge style={orange, dashed}", `edge height=${3 * arcs.levels[i]}ex`];
+      const error = below ? sentence.errors?.[i] : "";
+      const style = [
+        below && "edge below", error === "head" && "edge style={orange, dashed}", error && "label style={text=orange}",
+        `edge height=${3 * arcs.levels[i]}ex`,
+      ];
+      const label = error === "label" ? `\\underline{${escape(arcs.labels[i])}}` : escape(arcs.labels[i]);
       const ends = (head ? [head, i + 1] : [i + 1]).map((word) => "{" + place(word) + "}").join("");
       const command = head ? "\\depedge" : "\\deproot";
-      lines.push(`${command}[${style.filter(Boolean).join(", ")}]${ends}{` + escape(arcs.labels[i]) + "}");
+      lines.push(`${command}[${style.filter(Boolean).join(", ")}]${ends}{` + label + "}");
     });
   }
   return [...lines, "\\end{dependency}", ""].join("\n");
 }
+
+const fileName = (...parts) => parts.join("-").replace(/[^\p{L}\p{N}._-]+/gu, "_").slice(0, 120);
 
 function saveFile(name, type, text) {
   const link = document.createElement("a");

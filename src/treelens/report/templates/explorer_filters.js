@@ -35,10 +35,28 @@ function markedWords(sentence, view) {
     (!view.error || hasError(sentence, system, word, view.error)));
 }
 
+// The words that the search finds: whole ones, or a run of whole ones.
+function foundWords(sentence, view) {
+  const wanted = searchable((view.word ?? "").trim().replace(/\s+/g, " "));
+  if (!wanted) return [];
+  return sentence.keys.flatMap((_, first) => {
+    let text = sentence.keys[first], last = first;
+    while (text.length < wanted.length && last + 1 < sentence.keys.length) text += ` ${sentence.keys[++last]}`;
+    return text === wanted ? Array.from({ length: last - first + 1 }, (_, n) => first + n) : [];
+  });
+}
+
 function passes(sentence, view) {
-  const n = sentence.words.length;
-  return n >= (view.min || 0) && n <= (view.max || n) &&
-    sentence.text.includes(searchable((view.word ?? "").trim())) && markedWords(sentence, view)?.length !== 0;
+  const n = sentence.words.length, wanted = (view.word ?? "").trim();
+  const isFound = !wanted || sentence.id === wanted || foundWords(sentence, view).length > 0;
+  return n >= (view.min || 0) && n <= (view.max || n) && isFound && markedWords(sentence, view)?.length !== 0;
+}
+
+// A contest with the parser that is now chosen becomes the same contest, seen from its side.
+function seenFrom(before, after) {
+  const [contest, other] = (before.error ?? "").split("-");
+  if (other === undefined || Number(other) !== systemOf(after)) return after;
+  return { ...after, error: `${contest === "beats" ? "loses" : "beats"}-${systemOf(before)}` };
 }
 
 function fillChoices(view) {

@@ -2,13 +2,14 @@
 function describeArc(sentence, word) {
   const { heads, labels, confidence } = sentence.predicted;
   // The isolates keep right-to-left words from reordering the sentence around them.
-  const name = (head) => (head ? `“\u2068${sentence.words[head - 1]}\u2069”` : "the root");
+  const place = (head) => (sentence.keys.filter((key) => key === sentence.keys[head - 1]).length > 1 ? ` (word ${head})` : "");
+  const name = (head) => (head ? `“\u2068${sentence.words[head - 1]}\u2069”${place(head)}` : "the root");
   let text = `${name(word + 1)} hangs on ${name(heads[word])} as ${labels[word]}`;
   if (confidence) text += `, with confidence ${confidence[word].toFixed(2)}`;
   if (sentence.errors?.[word]) text += `. Gold: on ${name(sentence.gold.heads[word])} as ${sentence.gold.labels[word]}`;
   if (!sentence.behind) return `${text}.`;
   if (!heads[word]) return `${text}. A root has no pair of words to show.`;
-  if (sentence.maps) return `${text}. Rows attend to columns, from white (0) to dark blue (1); the frame marks this arc.`;
+  if (sentence.maps) return `${text}. Rows attend to columns, and the frame marks this arc. Point at a cell for its value.`;
   const names = sentence.behind[word].map((reading) => reading.join(" ")).join(", ");
   return `${text}. Its heads are ${names}; their maps are beyond this page's size limit.`;
 }
@@ -22,12 +23,19 @@ function heatMaps(sentence, word) {
     const reading = direction === "d2p" ? "dependent to parent" : "parent to dependent";
     caption.textContent = `Layer ${layer}, head ${index}: ${reading}`;
     const cell = direction === "d2p" ? [word, parent] : [parent, word];
-    figure.append(caption, heatMap(sentence.words, atob(sentence.maps[head]), cell));
+    const bytes = atob(sentence.maps[head]), readout = make("output", "readout");
+    const read = (row, column) => {
+      const value = bytes.charCodeAt(row * sentence.words.length + column) / 255;
+      canvas.title = readout.textContent = `\u2068${sentence.words[row]}\u2069 → \u2068${sentence.words[column]}\u2069: ${value.toFixed(2)}`;
+    };
+    const canvas = heatMap(sentence.words, bytes, cell, read);
+    read(...cell);
+    figure.append(caption, make("p", "key", "0", make("span", "scale"), "1", readout), canvas);
     return figure;
   });
 }
 
-function heatMap(words, bytes, [row, column]) {
+function heatMap(words, bytes, [row, column], onPoint) {
   const n = words.length, margin = 76, cell = Math.max(n > 80 ? 2 : 11, Math.min(22, Math.floor(250 / n)));
   const side = margin + n * cell + 2, canvas = document.createElement("canvas");
   canvas.width = canvas.height = side * devicePixelRatio;
@@ -54,5 +62,11 @@ function heatMap(words, bytes, [row, column]) {
     pen.fillText(word, 4 - margin, centre, margin - 4);
     pen.restore();
   });
+  const point = (event) => {
+    const places = [event.offsetY, event.offsetX].map((offset) => Math.floor((offset - margin) / cell));
+    onPoint(...(places.every((place) => place >= 0 && place < n) ? places : [row, column]));
+  };
+  for (const event of ["pointermove", "pointerdown"]) canvas.addEventListener(event, point);
+  canvas.addEventListener("mouseleave", () => onPoint(row, column));
   return canvas;
 }

@@ -8,12 +8,14 @@ const ORDERS = {
   longest: (a, b) => b.words.length - a.words.length,
 };
 const seenBy = (sentence, system) => ({ ...sentence, ...sentence.systems[system] });
-let view = {}, shown, listed = [], preparedFor;
+const named = (system, text) => (systems.length > 1 ? `${systems[system]}: ${text}` : text);
+let view = {}, shown, listed = [], preparedFor, chosenWord, typingIn;
 
 function showSentence(sentence) {
   shown?.button.removeAttribute("aria-current");
   if (shown) shown.button.tabIndex = -1;
   shown = sentence;
+  chosenWord = undefined;
   for (const id of ["arc", "maps", "tree", "legend"]) byId(id).replaceChildren();
   for (const id of ["export-svg", "export-tikz"]) byId(id).disabled = !sentence;
   byId("heading").textContent = "No sentence passes these filters";
@@ -21,24 +23,27 @@ function showSentence(sentence) {
   sentence.button.setAttribute("aria-current", "true");
   sentence.button.tabIndex = 0;
   const chosen = systemOf(view), first = seenBy(sentence, chosen), marked = markedWords(sentence, view) ?? [];
-  byId("heading").textContent = sentence.id + (first.errors ? `: ${scoreText(first.errors)}` : "");
+  const order = [...new Set([chosen, ...systems.keys()])], found = foundWords(sentence, view);
+  const scores = isScored ? order.map((system) => named(system, scoreText(sentence.systems[system].errors))) : [];
+  byId("heading").textContent = sentence.id + (isScored ? `: ${scores.join("; ")}` : "");
   byId("legend").textContent = [
     first.errors && "Gold above, predicted below. A wrong parent is orange and dashed; a wrong label is underlined.",
     marked.length && "The chosen arcs are thick, and their words are framed.",
     first.predicted && "Click a predicted arc for details.",
     sentence.reducibility && "Darker words have higher scores: they are less reducible.",
   ].filter(Boolean).join(" ");
-  for (const system of new Set([chosen, ...systems.keys()])) {
+  for (const system of order) {
     const seen = seenBy(sentence, system);
     if (systems.length > 1) byId("tree").append(make("h3", "", systems[system]));
-    byId("tree").append(drawTree(seen, system === chosen ? marked : [], (word, arc) => {
+    byId("tree").append(drawTree(seen, marked, (word, arc) => {
+      chosenWord = word;
       document.querySelector(".chosen")?.classList.remove("chosen");
       arc.classList.add("chosen");
       byId("arc").textContent = describeArc(seen, word);
       byId("maps").replaceChildren(...heatMaps(seen, word));
-    }));
+    }, found));
   }
-  const tree = byId("tree"), frame = tree.querySelector(".frame");
+  const tree = byId("tree"), frame = tree.querySelector(".frame, .found");
   tree.scrollLeft = frame ? frame.x.baseVal.value - tree.clientWidth / 2 : sentence.rtl ? tree.scrollWidth : 0;
 }
 
@@ -46,9 +51,11 @@ function prepareSystem() {
   preparedFor = systemOf(view);
   fillChoices(view);
   const wordCount = sentences.reduce((sum, sentence) => sum + sentence.words.length, 0);
-  byId("totals").textContent = `${wordCount} words`;
+  byId("totals").textContent = `In all ${wordCount} words`;
   if (!isScored) return;
-  byId("totals").append(`; ${scoreText(sentences.flatMap((s) => s.systems[preparedFor].errors))}`);
+  for (const system of systems.keys()) {
+    byId("totals").append(make("br"), named(system, scoreText(sentences.flatMap((s) => s.systems[system].errors))));
+  }
   byId("sums").replaceChildren(...summaryTables(view));
   for (const sentence of sentences) {
     sentence.uas = percentRight(sentence.systems[preparedFor].errors, ["head"]);
@@ -83,8 +90,7 @@ function followAddress() {
 }
 
 for (const sentence of sentences) {
-  const trees = [sentence.gold, ...sentence.systems.map((shown) => shown?.predicted)];
-  sentence.text = searchable([sentence.words.join(" "), sentence.id, ...trees.flatMap((arcs) => arcs?.labels ?? [])].join("\n"));
+  sentence.keys = sentence.words.map(searchable);
   const text = Object.assign(make("span", "", sentence.words.join(" ")), { dir: sentence.rtl ? "rtl" : "ltr" });
   sentence.button = Object.assign(make("button", "", ...(isScored ? [make("b")] : []), text), { tabIndex: -1 });
   sentence.button.addEventListener("click", () => choose(sentence));
@@ -94,9 +100,16 @@ byId("summary").hidden = !isScored;
 byId("parser-choice").hidden = systems.length < 2;
 for (const option of byId("order").options) option.disabled = ["worst", "best"].includes(option.value) && !isScored;
 byId("filters").addEventListener("submit", (event) => event.preventDefault());
-byId("filters").addEventListener("input", () => {
-  history.replaceState(null, "", addressOf(Object.fromEntries(new FormData(byId("filters")))));
-  showView();
+byId("filters").addEventListener("input", ({ target }) => {
+  let next = Object.fromEntries(new FormData(byId("filters")));
+  if (target.name === "parser") next = { ...seenFrom(view, next), sentence: sentences.indexOf(shown) + 1 };
+  // Each change is a step for the Back button, but not each letter of a search.
+  history[typingIn === target ? "replaceState" : "pushState"](null, "", addressOf(next));
+  typingIn = target.matches("input") ? target : undefined;
+  followAddress();
+});
+byId("filters").addEventListener("change", () => {
+  typingIn = undefined;
 });
 byId("list").addEventListener("keydown", (event) => {
   const next = listed[listed.indexOf(shown) + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
@@ -106,8 +119,9 @@ byId("list").addEventListener("keydown", (event) => {
   next.button.focus();
 });
 // A count that was chosen hides its own link, so the keyboard goes on from its first sentence.
-addEventListener("hashchange", () => { followAddress(); if (!byId("summary").open) shown?.button.focus(); });
+addEventListener("hashchange", () => { typingIn = undefined; followAddress(); if (!byId("summary").open) shown?.button.focus(); });
+const savedName = (extension) => `${fileName(shown.id, ...(systems.length > 1 ? [systems[systemOf(view)]] : []))}.${extension}`;
 byId("export-svg").addEventListener("click", () =>
-  saveFile("tree.svg", "image/svg+xml", new XMLSerializer().serializeToString(drawTree(seenBy(shown, systemOf(view))))));
-byId("export-tikz").addEventListener("click", () => saveFile("tree.tex", "text/x-tex", toTikz(seenBy(shown, systemOf(view)), latex)));
+  saveFile(savedName("svg"), "image/svg+xml", new XMLSerializer().serializeToString(drawTree(seenBy(shown, systemOf(view))))));
+byId("export-tikz").addEventListener("click", () => saveFile(savedName("tex"), "text/x-tex", toTikz(seenBy(shown, systemOf(view)), latex)));
 followAddress();

@@ -17,7 +17,7 @@ function textWidth(text, size) {
   return ruler.measureText(text).width;
 }
 
-function drawTree(sentence, marked = [], onArc = () => {}) {
+function drawTree(sentence, marked = [], onArc = () => {}, found = []) {
   const { words, gold, predicted } = sentence;
   const widths = words.map((word, i) => {
     const labels = [gold, predicted].map((arcs) => textWidth(arcs?.labels[i] ?? "", 11));
@@ -41,6 +41,11 @@ function drawTree(sentence, marked = [], onArc = () => {}) {
       svgElement(group, "rect", {
         class: "shade", x: xs[i] - widths[i] / 2 + 3, y: middle - 12, width: widths[i] - 6, height: 24,
         rx: 4, fill: "#e69f00", "fill-opacity": (0.8 * score) / highest,
+      });
+    }
+    if (found.includes(i)) {
+      svgElement(group, "rect", {
+        class: "found", x: xs[i] - widths[i] / 2 + 3, y: middle - 12, width: widths[i] - 6, height: 24, rx: 4, fill: "#f0e442",
       });
     }
     if (marked.includes(i)) {

@@ -10,12 +10,14 @@ function shade(element, percent) {
 }
 
 function headTable(heads) {
+  const number = (value) => value?.toFixed(1) ?? "–";
+  const beaten = (h) => [h.beats_position && "position", h.beats_tags && "tags"].filter(Boolean).join(", ") || "neither";
   const rows = heads.map((h) => [
     `${h.layer}-${h.head} ${h.direction}`, `${h.depacc.toFixed(1)} [${h.low.toFixed(1)}, ${h.high.toFixed(1)}]`,
-    h.arcs, h.baseline.toFixed(1), h.beats_position ? "yes" : "no",
+    h.arcs, number(h.baseline), number(h.tag_baseline), number(h.hard_depacc), beaten(h),
   ]);
   const line = (tag) => (row) => make("tr", "", ...row.map((text) => make(tag, "", text)));
-  const names = ["Layer-head", "DepAcc", "Arcs", "Base\u00adline", "Surely above"];
+  const names = ["Layer-head", "DepAcc", "Arcs", "Position", "Tags", "Where tags fail", "Surely beats"];
   return make("div", "scroll", make("table", "ranked", line("th")(names), ...rows.map(line("td"))));
 }
 
@@ -29,7 +31,8 @@ function headMap({ map, layers, heads: [best] }) {
 function exampleSentence({ words, shares, reader, target, rtl }) {
   const spans = words.map((word, i) => {
     const role = i === reader ? "reader" : i === target ? "target" : "";
-    return shade(make("span", role, word, make("small", "", shares[i])), shares[i]);
+    const span = make("span", role, word, make("small", "", shares[i]));
+    return i === reader ? span : shade(span, shares[i]);
   });
   return Object.assign(make("div", "example", ...spans), { dir: rtl ? "rtl" : "ltr" });
 }
@@ -45,9 +48,10 @@ function showCell(cell) {
     headTable(cell.heads),
     make("p", "note", `Every head's test DepAcc, ${best.direction}; the chosen head is framed. 0%`, make("span", "scale"), "100%"),
     headMap(cell),
-    make("p", "note", `Layer ${best.layer}, head ${best.head} on a test sentence: the percentage of attention from ` +
-      "the word in the solid frame. The dashed frame marks the other end of its gold arc."),
-    exampleSentence(cell.example),
+    make("p", "note", `Layer ${best.layer}, head ${best.head} on test sentences: the percentage of attention from the word in ` +
+      "the solid frame. The dashed frame marks the other end of its gold arc. Its attention to itself is grey, since DepAcc ignores it."),
+    ...[["hit", "A hit"], ["miss", "A miss"]].flatMap(([kind, title]) => (cell.examples[kind]
+      ? [make("h4", "", title), exampleSentence(cell.examples[kind])] : [make("h4", "", `No ${kind} in the test sentences`)])),
   );
 }
 

@@ -1,0 +1,1 @@
+"""Does the model get the grammar right?"""

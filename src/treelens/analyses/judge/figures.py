@@ -1,0 +1,67 @@
+"""When a model's behaviour appears in training, and when its heads do."""
+
+import math
+from itertools import cycle
+
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from treelens.analyses.checkpoints.figures import step_axis
+from treelens.analyses.checkpoints.record import series_pairs
+from treelens.analyses.checkpoints.tables import CheckpointFindings, followed_relations
+from treelens.analyses.judge.findings import JudgeFindings
+from treelens.analyses.judge.plan import AGREEMENT, ALL
+from treelens.plan.trials import Pair
+from treelens.report.style import COLOURS, COLUMN_WIDTH, GREY, MARKERS, new_figure
+
+_AGREEING = ("nsubj", "det", "amod")
+
+
+def judge_through_training(run: JudgeFindings) -> Figure:
+    pairs = series_pairs(run.layout)
+    figure = new_figure(COLUMN_WIDTH * len(pairs), 4.6)
+    grid = figure.subplots(2, len(pairs), sharex="col", squeeze=False)
+    for (above, below), pair in zip(grid.T, pairs, strict=True):
+        _draw_behaviour(above, run, pair)
+        _draw_heads(below, CheckpointFindings(run.settings, run.files), pair)
+        above.set(title=f"{pair.model}, {run.language_name(pair.language)}", ylabel="accuracy (%)")
+        below.set(xlabel="training step", ylabel="DepAcc (%)")
+        for axes in (above, below):
+            step_axis(axes, list(run.layout.series(pair.model)))
+            if axes.get_legend_handles_labels()[0]:
+                axes.legend(fontsize=8)
+    return figure
+
+
+def _draw_behaviour(axes: Axes, run: JudgeFindings, pair: Pair) -> None:
+    rows = run.find(pair, experiment="judge-checkpoints", method="model", paradigm=ALL)
+    suites = dict.fromkeys(row["subset"] for row in rows)
+    for suite, colour, marker in zip(suites, cycle(COLOURS), cycle(MARKERS)):
+        points = sorted(
+            (r["step"], r["value"], r["low"], r["high"]) for r in rows if r["subset"] == suite
+        )
+        steps, values, low, high = zip(*points, strict=True)
+        label = "the treebank's pairs" if suite == AGREEMENT else suite
+        axes.plot(steps, values, color=colour, marker=marker, markersize=4, label=label)
+        axes.fill_between(steps, low, high, color=colour, alpha=0.2, linewidth=0)
+    if not rows:
+        axes.text(0.5, 0.6, "no pairs could be scored", ha="center", transform=axes.transAxes)
+    axes.axhline(50, color=GREY, linestyle=":", linewidth=1)
+
+
+def _draw_heads(axes: Axes, run: CheckpointFindings, pair: Pair) -> None:
+    followed = followed_relations(run, pair)
+    relations = [name for name in _AGREEING if name in followed] or followed[: len(_AGREEING)]
+    steps = run.steps(pair)
+    for relation, colour, marker in zip(relations, cycle(COLOURS[1:]), cycle(MARKERS)):
+        scores = [run.depacc(pair, relation, step=step) for step in steps]
+        axes.plot(
+            steps,
+            [score.value if score else math.nan for score in scores],
+            color=colour,
+            marker=marker,
+            markersize=4,
+            label=relation,
+        )
+        if baseline := run.positional(pair, relation, step=steps[0]):
+            axes.axhline(baseline.value, color=colour, linestyle="--", linewidth=1)

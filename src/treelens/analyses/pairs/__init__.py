@@ -1,0 +1,1 @@
+"""Minimal pairs that test agreement, from any treebank."""

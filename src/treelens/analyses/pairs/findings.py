@@ -1,0 +1,49 @@
+"""What the pairs' analysis says: its method, and its yield."""
+
+from treelens.plan.trials import Pair
+from treelens.report.findings import Findings, Statement
+from treelens.report.provenance import treebanks_used
+from treelens.report.table import Cell, Table
+
+
+class PairFindings(Findings):
+    def methods(self) -> list[Statement]:
+        if not any(row["metric"] == "pairs" for row in self.rows):
+            return []
+        used = (
+            entry for entry in treebanks_used(self.layout) if entry["role"].startswith("pairs-")
+        )
+        files = dict.fromkeys(file["file"] for entry in used for file in entry["files"])
+        text = (
+            "Minimal pairs for agreement were made as by Jumelet et al. (2025), with the "
+            f"treebanks as their own lexicon, from {', '.join(files)}."
+        )
+        return [Statement(text, ["jumelet2025"])]
+
+
+def kind_name(kind: str) -> str:
+    """From nsubj_Number to `subject number`."""
+    relation, _, feature = kind.partition("_")
+    words = {"nsubj": "subject", "det": "determiner", "amod": "adjective"}
+    return f"{words[relation]} {feature.lower()}" if relation in words else kind.replace("_", " ")
+
+
+def pairs_yield(run: PairFindings) -> Table:
+    rows: list[list[Cell]] = []
+    notes = []
+    for language in run.grid.languages:
+        source, name = Pair(language, ""), run.language_name(language)
+        ranking = {row["paradigm"]: row["value"] for row in run.find(source, subset="selection")}
+        found = run.find(source, subset="evaluation")
+        for row in found:
+            if row["metric"] == "not_asked":
+                notes.append(f"{name}: {row['note'].rstrip('.')}.")
+            else:
+                counts = [int(row["value"]), row["left_out"], int(ranking.get(row["paradigm"], 0))]
+                rows.append([language, kind_name(row["paradigm"]), *counts, row["note"] or None])
+        if found[0]["metric"] == "pairs":
+            notes.append(
+                f"{name}: {found[0]['sentences']:,} test sentences, {found[0]['words']:,} words."
+            )
+    columns = ["Language", "Agreement", "Test pairs", "Arcs left out", "Selection pairs", "Example"]
+    return Table(columns, rows, " ".join(notes))

@@ -1,0 +1,42 @@
+"""What the making of agreement pairs runs and reports."""
+
+from pathlib import Path
+
+from treelens.plan.analysis import Analysis, tables
+from treelens.plan.layout import PAIR_ROLES, Layout
+
+_HERE = "treelens.analyses.pairs"
+
+
+def pairs_folder(layout: Layout, language: str) -> str:
+    """It holds selection.jsonl and evaluation.jsonl, where those treebanks gave pairs."""
+    return f"{layout.root}/agreement/{language}"
+
+
+def yield_file(layout: Layout, language: str) -> str:
+    return f"{layout.root}/scores/{language}/pairs.json"
+
+
+def scores(layout: Layout) -> list[str]:
+    return [yield_file(layout, language) for language in layout.grid.languages]
+
+
+# fmt: off
+_ITEMS = tables(f"{_HERE}.findings", scores,
+    ("pairs_yield", "The agreement pairs",
+     "A pair is a sentence of the treebank, and the same sentence with one word in a wrong form. "
+     "An example has the good form, and after a star the bad one. An arc is left out where the "
+     "changed sentence might still be grammatical, or the treebanks have no other form."),
+)
+# fmt: on
+
+ANALYSIS = Analysis(
+    name="pairs",
+    package=_HERE,
+    rules=Path(__file__).with_name("rules.smk"),
+    sections={"Agreement": _ITEMS},
+    scores=scores,
+    findings=f"{_HERE}.findings:PairFindings",
+    brings=["judge"],
+    roles=PAIR_ROLES,
+)

@@ -1,0 +1,1 @@
+"""Which heads make the model choose the good sentence?"""

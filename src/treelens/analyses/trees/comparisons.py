@@ -1,0 +1,33 @@
+"""Every test between two models' trees. The table and the answer both read these."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from typing import NamedTuple
+
+from treelens.analyses.trees.queries import TreeQueries
+from treelens.plan.trials import Pair
+from treelens.stats.gaps import Gap
+
+
+class Comparison(NamedTuple):
+    a: Pair
+    b: Pair
+    test: str
+    method: str
+    metric: str
+    gap: Gap
+
+
+def comparisons(run: TreeQueries, language: str) -> list[Comparison]:
+    """A language's tests are corrected together."""
+    found = list(_each_alone(run, language))
+    return [each._replace(gap=each.gap.among(len(found))) for each in found]
+
+
+def _each_alone(run: TreeQueries, language: str) -> Iterator[Comparison]:
+    measures = [(method, metric) for method in run.grid.methods for metric in ("uas", "las")]
+    for test in run.grid.tests(language):
+        for a, b in combinations(run.grid.pairs_of(language), 2):
+            for method, metric in [*measures, ("ensembles", "depacc_mean")]:
+                if gap := run.model_gap(a, b, method, metric, test):
+                    yield Comparison(a, b, test, method, metric, gap)

@@ -1,0 +1,26 @@
+"""Percentages with their intervals, in named rows."""
+
+from collections.abc import Mapping, Sequence
+from itertools import cycle
+
+from matplotlib.axes import Axes
+
+from treelens.report.style import COLOURS, MARKERS
+from treelens.report.table import Interval
+
+
+def draw_dots(
+    axes: Axes, rows: Sequence[str], series: Mapping[str, Sequence[Interval | None]]
+) -> None:
+    """Each series has a cell for each row, and its own colour and marker."""
+    styles = zip(series.items(), cycle(COLOURS), cycle(MARKERS))
+    for number, ((label, cells), colour, marker) in enumerate(styles):
+        shift = (number - (len(series) - 1) / 2) * 0.6 / len(series)
+        drawn = [(row + shift, cell) for row, cell in enumerate(cells) if cell]
+        heights = [height for height, _ in drawn]
+        axes.hlines(heights, [c.low for _, c in drawn], [c.high for _, c in drawn], colour)
+        values = [cell.value for _, cell in drawn]
+        axes.plot(values, heights, marker, color=colour, markersize=5, label=label, clip_on=False)
+    axes.set_yticks(range(len(rows)), rows)
+    axes.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5))
+    axes.grid(axis="x", alpha=0.25)

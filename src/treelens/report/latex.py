@@ -1,0 +1,64 @@
+"""A table as LaTeX: a float for a paper, which also compiles alone."""
+
+from treelens.report.table import Table, cell_text, numeric_columns
+
+LATEX_ESCAPES = {
+    **{character: f"\\{character}" for character in "#$%&_{}"},
+    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"},
+    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
+    "≤": r"\(\leq\)",
+}
+_ROWS_ON_A_PAGE = 40
+# In characters: a longer cell is wrapped, and a wider table spans both columns of a page.
+_LONGEST_CELL, _COLUMN_WIDTH = 40, 55
+
+# LaTeX undefines \@nodocument once a document has begun.
+_OPENING = r"""% \input this file; it needs \usepackage{booktabs,graphicx}. It also compiles alone.
+\expandafter\ifx\csname @nodocument\endcsname\relax\def\treelensend{}\else
+\documentclass{article}\usepackage[T1]{fontenc}\usepackage[margin=2cm]{geometry}
+\usepackage{booktabs,graphicx}\def\treelensend{\end{document}}\begin{document}\fi
+"""
+
+
+def escape_latex(text: str) -> str:
+    return "".join(LATEX_ESCAPES.get(character, character) for character in text)
+
+
+def to_latex(table: Table, label: str = "treelens") -> str:
+    """A long table goes on in further floats. A wide one is scaled down to the line."""
+    texts = [[cell_text(cell) for cell in row] for row in (table.columns, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
+    alignment = "".join(
+        "r" if is_number else "p{6cm}" if width > _LONGEST_CELL else "l"
+        for is_number, width in zip(numeric_columns(table), widths, strict=True)
+    )
+    # A row that began with a star would be read as part of the line break before it.
+    header, *body = ("{}" + " & ".join(map(escape_latex, row)) + r" \\" for row in texts)
+    kind = "table*" if sum(widths) + 2 * len(widths) > _COLUMN_WIDTH else "table"
+    notes = table._replace(caption="").paragraphs
+    lines = []
+    for first in range(0, len(body) or 1, _ROWS_ON_A_PAGE):
+        caption = rf"\caption{{{escape_latex(table.caption)}}}\label{{tab:{label}}}"
+        is_last = first + _ROWS_ON_A_PAGE >= len(body)
+        lines += [
+            rf"\begin{{{kind}}}",
+            r"\centering\small",
+            rf"Table~\ref{{tab:{label}}}, continued.\par" if first else caption,
+            r"\smallskip\sbox0{%",
+            rf"\begin{{tabular}}{{{alignment}}}",
+            *(
+                r"\toprule",
+                header,
+                r"\midrule",
+                *body[first : first + _ROWS_ON_A_PAGE],
+                r"\bottomrule",
+            ),
+            r"\end{tabular}}%",
+            r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
+            *(
+                rf"\par\smallskip\parbox{{\linewidth}}{{\footnotesize {escape_latex(note)}}}"
+                for note in notes * is_last
+            ),
+            rf"\end{{{kind}}}",
+        ]
+    return _OPENING + "\n".join(lines) + "\n\\treelensend\n"

@@ -1,0 +1,34 @@
+// Stepping through the errors of the listed sentences: those that the filters mark, or else all.
+function wrongWords(sentence) {
+  const errors = sentence.systems[systemOf(view)].errors;
+  const isWrong = (word) => errors[word] || view.error?.startsWith("beats");
+  return (markedWords(sentence, view) ?? [...errors.keys()]).filter(isWrong);
+}
+
+// `step` is 1 or -1. After the last error comes the first.
+function goToError(step) {
+  if (!isScored || !shown) return;
+  const errors = listed.flatMap((sentence, place) => wrongWords(sentence).map((word) => ({ sentence, place, word })));
+  if (!errors.length) { byId("arc").textContent = "These filters leave no error."; return; }
+  const here = listed.indexOf(shown), order = step > 0 ? errors : errors.toReversed();
+  const isAhead = ({ place, word }) => step * (place - here || (chosenWord === undefined ? step : word - chosenWord)) > 0;
+  const next = order.find(isAhead) ?? order[0];
+  if (next.sentence !== shown) choose(next.sentence);
+  byId("summary").open = false;
+  next.sentence.button.scrollIntoView({ block: "nearest" });
+  const svg = byId("tree").querySelector("svg"), arc = svg.querySelectorAll(".predicted")[next.word];
+  arc.dispatchEvent(new Event("click"));
+  arc.focus({ preventScroll: true });
+  // A long arc may be wider than the page, and then at least its own word is in sight.
+  for (const part of [arc, svg.querySelectorAll(".word")[next.word]]) part.scrollIntoView({ block: "nearest", inline: part === arc ? "center" : "nearest" });
+  byId("arc").prepend(`Error ${errors.indexOf(next) + 1} of ${errors.length}: `);
+}
+
+byId("next-error").hidden = !isScored;
+byId("next-error").addEventListener("click", () => goToError(1));
+addEventListener("keydown", (event) => {
+  const step = { n: 1, p: -1 }[event.key];
+  if (!step || event.ctrlKey || event.metaKey || event.altKey || event.target.matches("input")) return;
+  event.preventDefault();
+  goToError(step);
+});

@@ -1,0 +1,162 @@
+"""Laying out, as batches, the places at which a model's predictions are wanted.
+
+In a causal model, inputs that begin alike share those pieces. They are packed into one row as a
+tree, with a mask that lets each piece see only those that came before it in its own input.
+"""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treelens.models.batches import run_in_batches
+from treelens.models.devices import batch_budget
+from treelens.models.model import Model
+from treelens.signals.terms import Ids
+
+# These take any mask and any positions as they are given. Each is tested against a plain loop.
+PACKING_FAMILIES = (
+    *("gpt2", "gpt_neox", "llama", "mistral", "mixtral", "olmo2", "opt", "phi", "phi3"),
+    *("qwen2", "qwen3", "gemma", "gemma2", "gemma3_text", "starcoder2"),
+)
+# Attention is quadratic in a row's length, so a row is closed at about this many pieces.
+_ROW_PIECES = 128
+_LONGEST_ROW = 768
+_ROW_MULTIPLE = 8
+Result = TypeVar("Result")
+
+
+class Query(NamedTuple):
+    """A position of an input. From `private_from` on, it shares pieces only within its `owner`."""
+
+    ids: Ids
+    position: int
+    owner: Hashable = None
+    private_from: int = 0
+
+
+class Batch(NamedTuple):
+    """
+    inputs: the network's keywords
+    rows, columns: (places,), each distinct place that is asked for
+    queries, places: the number of each query that the batch answers, and of its place
+    """
+
+    inputs: dict[str, Tensor]
+    rows: Tensor
+    columns: Tensor
+    queries: list[int]
+    places: list[int]
+
+
+@dataclass
+class _Row:
+    """`asked` holds each query's number and column. Only a packed row has `parents`."""
+
+    pieces: list[int] = field(default_factory=list)
+    parents: list[int] = field(default_factory=list)
+    asked: list[tuple[int, int]] = field(default_factory=list)
+
+
+def can_pack(model: Model) -> bool:
+    network = model.engine.network
+    is_known = network.config.model_type in PACKING_FAMILIES
+    is_known = is_known and type(network).__module__.startswith("transformers.models.")
+    sliding_window = getattr(network.config, "sliding_window", None) or model.tokenizer.window
+    return model.info.causal and is_known and sliding_window >= model.tokenizer.window
+
+
+def run_queries(
+    model: Model,
+    queries: Sequence[Query],
+    run: Callable[[Batch], Result],
+    *,
+    pack: bool = True,
+    concurrent: bool = False,
+    share_of_budget: float = 1,
+) -> Iterator[tuple[Batch, Result]]:
+    """Each distinct input runs once."""
+    by_input: dict[tuple[Ids, Hashable, int], list[tuple[int, int]]] = {}
+    for number, (ids, position, *privacy) in enumerate(queries):
+        by_input.setdefault((ids, *privacy), []).append((number, position))  # type: ignore[arg-type]
+    if pack and can_pack(model):
+        rows = list(_packed_rows(by_input))
+    else:
+        rows = [_Row(list(ids), asked=asked) for (ids, *_), asked in by_input.items()]
+    rows.sort(key=lambda row: -len(row.pieces))
+    model.engine.warm_up()
+
+    def run_rows(numbers: range) -> tuple[Batch, Result]:
+        batch = _batch_of(model, rows[numbers.start : numbers.stop])
+        return batch, run(batch)
+
+    lengths = [len(row.pieces) for row in rows]
+    bytes_per_piece = 16 * (
+        len(model.tokenizer.wrapped) + model.info.heads * max(lengths, default=0)
+    )
+    budget = int(share_of_budget * batch_budget(model.device, bytes_per_piece))
+    for _, found in run_in_batches(lengths, budget, run_rows, concurrent=concurrent):
+        yield found
+
+
+def _packed_rows(
+    by_input: dict[tuple[Ids, Hashable, int], list[tuple[int, int]]],
+) -> Iterator[_Row]:
+    row = _Row()
+    columns: dict[tuple[int, int, Hashable], int] = {}
+    # Sorted, so that inputs that begin alike are neighbours.
+    for key in sorted(by_input, key=lambda key: key[0] if key[1] is None else key[0][: key[2]]):
+        ids, owner, private_from = key
+        nodes = [(piece, owner if n >= private_from else None) for n, piece in enumerate(ids)]
+        path: list[int] = []
+        for node in nodes:
+            if (column := columns.get((path[-1] if path else -1, *node))) is None:
+                break
+            path.append(column)
+        length = len(row.pieces) + len(ids) - len(path)
+        # A long shared beginning would have to run again in the next row.
+        if row.pieces and length > (_ROW_PIECES if len(path) < _ROW_MULTIPLE else _LONGEST_ROW):
+            yield _padded(row)
+            row, columns, path = _Row(), {}, []
+        for node in nodes[len(path) :]:
+            row.parents.append(path[-1] if path else -1)
+            path.append(columns.setdefault((row.parents[-1], *node), len(row.pieces)))
+            row.pieces.append(node[0])
+        row.asked += [(number, path[position]) for number, position in by_input[key]]
+    if row.pieces:
+        yield _padded(row)
+
+
+def _padded(row: _Row) -> _Row:
+    """With pieces that nothing sees, so that more rows have one length."""
+    missing = -len(row.pieces) % _ROW_MULTIPLE
+    return _Row(row.pieces + row.pieces[:1] * missing, row.parents + [-1] * missing, row.asked)
+
+
+def _batch_of(model: Model, rows: Sequence[_Row]) -> Batch:
+    ids = torch.tensor([row.pieces for row in rows], device=model.device)
+    inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+    if rows[0].parents:
+        sees = torch.from_numpy(np.stack([_ancestors(row.parents) for row in rows])).to(ids.device)
+        dtype = model.engine.network.dtype
+        mask = torch.zeros_like(sees, dtype=dtype).masked_fill(~sees, torch.finfo(dtype).min)
+        inputs |= {"attention_mask": mask[:, None], "position_ids": sees.sum(-1) - 1}
+    numbers: dict[tuple[int, int], int] = {}
+    asked = [
+        (query, numbers.setdefault((number, column), len(numbers)))
+        for number, row in enumerate(rows)
+        for query, column in row.asked
+    ]
+    wanted_rows, columns = torch.tensor(list(numbers), device=model.device).T
+    return Batch(inputs, wanted_rows, columns, [q for q, _ in asked], [place for _, place in asked])
+
+
+def _ancestors(parents: list[int]) -> np.ndarray:
+    sees = np.eye(len(parents), dtype=bool)
+    for piece, parent in enumerate(parents):
+        if parent >= 0:
+            sees[piece] |= sees[parent]
+    return sees
