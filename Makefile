@@ -22,8 +22,10 @@ $(INSTALLED): pyproject.toml envs/constraints.txt
 		> .venv/install.log 2>&1 || { tail -n 30 .venv/install.log; exit 1; }
 	@touch $@
 
+# Two files at a time, each on one thread: most tests wait on imports, and not on arithmetic.
 test: $(INSTALLED)
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder \
+		tests/workflow tests src/treelens/parsing/decoding
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
@@ -39,7 +41,12 @@ presets: $(INSTALLED)
 docs: $(INSTALLED)
 	$(BIN)/snakemake all compare_models probes ablation --cores 8 --resources gpu=1
 	$(BIN)/snakemake few_sentences --configfile docs/studies/vietnamese.yaml --cores 8
+	$(BIN)/snakemake judge --configfile docs/studies/agreement.yaml --cores 8
+	$(BIN)/snakemake trace --configfile docs/studies/agreement.yaml --cores 8 \
+		--config 'only_languages=[en,de,fr]'
+	$(BIN)/snakemake trace --configfile docs/studies/english.yaml --cores 8
 	$(BIN)/python scripts/score_raw_text.py results src/treelens/presets
+	$(BIN)/python scripts/score_suites.py results
 	$(BIN)/python scripts/refresh_docs.py results
 
 gpu-proof: $(INSTALLED)

@@ -54,13 +54,24 @@ def ablation(folder: str, **options: Any) -> Any:
     return [found.intact.margin, found.ablated.margin]
 
 
+def judging(folder: str, **options: Any) -> Any:
+    return treelens.judge(PAIRS, folder, cache=False, **options).frame["logprob_good"]
+
+
+def tracing(folder: str, **options: Any) -> Any:
+    pairs = [(" ".join(words), " ".join([*words[:-1], "the"])) for words in SENTENCES[:12]]
+    found = treelens.trace(pairs, folder, top=2, controls=1, cache=False, **options)
+    return found.frame.sort_values(["layer", "head"])["effect"]
+
+
+NEED_A_HEAD = {"ablation": ablation, "judging": judging, "tracing": tracing}
 PATHS = {
     "attention": signal("attention", SENTENCES),
     "windows": signal("attention", [LONG]),
     "untrained": signal("attention", SENTENCES, random_seed=0),
     "states": signal("states", SENTENCES),
     "reducibility": reducibility,
-    "ablation": ablation,
+    **NEED_A_HEAD,
 }
 
 
@@ -70,7 +81,7 @@ def gaps(device: str, scratch: Path) -> Iterator[tuple[str, float, float]]:
     for family, task in FAMILIES.items():
         folder = tiny_models.save(family, scratch / family, task=task)
         for name, path in PATHS.items():
-            if (family, name) == ("t5", "ablation"):
+            if family == "t5" and name in NEED_A_HEAD:
                 continue
             expected = np.array(path(folder, device="cpu", precision="float32"), float)
             for precision in ["float32", *(halves if name == "attention" else [])]:

@@ -42,9 +42,8 @@ def score(results: Path, presets: Path) -> None:
         gold = treelens.read(gold_file)
         texts = [sentence.comment("text") for sentence in gold]
         raw = treelens.evaluate(gold, treelens.load(path).parse_all(texts))
-        sentences = sentence_f1(
-            Splitter(parser.tokenizer), gold_file, texts, results / "raw.conllu"
-        )
+        splitter = Splitter(parser.tokenizer, language=language)
+        sentences = sentence_f1(splitter, gold_file, texts, results / "raw.conllu")
         recorded = parser.about["scores"][language]
         recorded["raw_text"] = {
             key: round(getattr(raw, key), 1) for key in ("uas", "las", "word_f1")

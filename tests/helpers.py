@@ -119,6 +119,13 @@ def call(*arguments):
     return done.stdout
 
 
+def all_logits(model, ids):
+    """(batch, pieces, vocabulary), from a loaded model."""
+    inputs = {"input_ids": ids, "attention_mask": ids.new_ones(ids.shape)}
+    places = ids.new_ones(ids.shape).nonzero().T
+    return model.engine.logits_at(inputs, *places).unflatten(0, ids.shape)
+
+
 def as_sud(sentences):
     """The same trees under labels like SUD's."""
     names = {"nsubj": "subj", "obj": "comp:obj", "aux": "comp:aux", "amod": "mod", "case": "udep"}

@@ -19,6 +19,8 @@ def test_refreshing_fills_each_table_and_keeps_the_prose(tmp_path):
     filled = page.format(TABLE, TABLE.replace("| one |\n", ""))
     assert fill_tables(page.format("", "stale\n"), tmp_path) == filled
     assert fill_tables(filled, tmp_path) == filled
+    (tmp_path / "tables/u.md").write_text("| n | p |\n| --- | --- |\n| one | 1 |\n")
+    assert "| one |\n<" in fill_tables("<!-- table u without: ^p$ -->\n<!-- end -->", tmp_path)
 
 
 def test_the_docs_link_only_to_files_that_exist():
@@ -40,5 +42,5 @@ def test_the_tutorial_runs(tmp_path):
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path / "docs"}}).execute()
     outputs = json.dumps([cell.get("outputs") for cell in notebook.cells])
     assert all(
-        part in outputs for part in ("<td>nsubj</td>", "image/png", "Difference(", "toprule")
+        part in outputs for part in ("<td>nsubj</td>", "image/png", "turns the model", "toprule")
     )

@@ -1,8 +1,6 @@
-# One selection, scored on PUD and on the test split of its own treebank.
+# The heads behind agreement in two English models. It shares its stores with the default run.
 papers: false
-controls: []
+analyses: [trace]
 languages:
-  en:
-    models: [enbert]
-    test_sets:
-      ewt: {name: English-EWT, tag: r2.6, splits: [test]}
+  en: {models: [enbert, gpt2]}
+trace: {pairs: 200}

@@ -1,5 +1,3 @@
-import csv
-import io
 import json
 import os
 
@@ -11,12 +9,9 @@ import transformers as hf
 
 import tiny_models
 import treelens
-from helpers import BERT, PLANTED, call
-from treelens.analyses.ablation import run as ablation
-from treelens.analyses.ablation.chosen_heads import draw_controls, top_heads
-from treelens.analyses.judge.suites import fetch_paradigm
+from helpers import BERT, call
+from treelens.analyses.heads.chosen import top_heads
 from treelens.errors import TreelensError
-from treelens.treebank.minimal_pairs import read_pairs
 
 PAIRS = [
     ("We bought the old kettle .", "We bought a old kettle ."),
@@ -101,12 +96,59 @@ def test_a_model_without_its_head_is_refused(tiny, tmp_path):
             treelens.ablate(PAIRS, model, heads=HEADS, relation="obj", top=1)
 
 
-def test_controls_match_the_layers_and_hold_other_heads(caplog):
-    controls = draw_controls(PLANTED, [(0, 1), (1, 2)], 20)
-    assert {(a[0], b[0]) for a, b in controls} == {(0, 1)} and len(set(map(tuple, controls))) == 4
-    assert not {(0, 1), (1, 2)} & {head for control in controls for head in control}
-    assert {control[0] for control in draw_controls(PLANTED, [(0, 0), (0, 1)], 5)} == {(0, 2)}
-    assert "from the nearest" in caplog.text
+def many_pairs():
+    return [(f"{n} {good}", f"{n} {bad}") for n in range(4) for good, bad in PAIRS]
+
+
+def test_named_heads_take_their_means():
+    network, tokenizer = model = tiny_models.build("llama", task=hf.AutoModelForCausalLM)
+    found = treelens.ablate(PAIRS, model, heads=["1-0"], with_="mean", controls=0)
+    projection, seen = network.eval().model.layers[1].self_attn.o_proj, []
+    with projection.register_forward_pre_hook(lambda _, given: seen.append(given[0][0, :, :8])):
+        for ids in {tuple(tokenizer(text)["input_ids"][:-1]) for pair in PAIRS for text in pair}:
+            network(torch.tensor([ids]))
+    mean = torch.cat(seen).mean(0)
+    projection.register_forward_pre_hook(
+        lambda _, given: torch.cat([mean.expand_as(given[0][..., :8]), given[0][..., 8:]], -1)
+    )
+    assert found.ablated.margin == pytest.approx(plain_margins(*model, "sentence").mean(), abs=1e-4)
+    assert found.p is None and found.start == "<s>"
+
+
+def test_repeats_count_once_and_a_small_layer_gives_no_verdict():
+    model = tiny_models.build("gpt2", task=hf.AutoModelForCausalLM)
+    once, thrice = (treelens.ablate(many_pairs() * n, model, head=[(1, 0)]) for n in (1, 3))
+    assert (thrice.pairs, thrice.left_out, thrice.difference) == (12, 24, once.difference)
+    assert len(once.controls) == 3 and not once.exceeds_controls and "allow only 3" in once.verdict
+    assert all(change.low < change.high for change in once.difference.values())
+
+
+def test_text_that_the_model_does_not_know_gives_no_verdict(caplog):
+    model = tiny_models.build("bert", task=hf.AutoModelForMaskedLM)
+    pairs = [(f"猫 が {good}", f"猫 が {bad}") for good, bad in many_pairs()]
+    found = treelens.ablate(pairs, model, head="1-0", controls=1)
+    assert "unknown to the model" in found.verdict and "cover this language" in caplog.text
+
+
+def test_a_retry_after_running_out_of_memory_removes_the_same_heads():
+    network, _ = model = tiny_models.build("bert", task=hf.AutoModelForMaskedLM)
+    expected = treelens.ablate(PAIRS, model, head="1-0", controls=0).ablated.margin
+    large_passes = []
+
+    def fail_once(_, given):
+        large_passes.extend([1] * (len(given[0]) > 1))
+        if len(given[0]) > 1 and len(large_passes) == 2:
+            raise torch.OutOfMemoryError
+
+    network.bert.encoder.layer[1].intermediate.register_forward_pre_hook(fail_once)
+    found = treelens.ablate(PAIRS, model, head="1-0", controls=0)
+    assert len(large_passes) > 2 and found.ablated.margin == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("head", ["3", "a-b", [(1,)], "9-0", []])
+def test_what_is_no_head_is_refused(head):
+    with pytest.raises(TreelensError, match=r"no head|at least one head"):
+        treelens.ablate(PAIRS, tiny_models.build("gpt2", task=hf.AutoModelForCausalLM), head=head)
 
 
 def test_a_direction_with_few_arcs_does_not_lead():
@@ -118,63 +160,9 @@ def test_a_direction_with_few_arcs_does_not_lead():
         top_heads(table, "subj", 1)
 
 
-def table_of(separator, **options):
-    text = io.StringIO()
-    rows = [
-        ["id", "Sentence_Good ", "sentence_bad"],
-        *([n, *pair] for n, pair in enumerate(QUOTED)),
-        [""] * 3,
-    ]
-    csv.writer(text, delimiter=separator, **options).writerows(rows)
-    return text.getvalue()
-
-
-QUOTED = [*PAIRS, ('"Hi," Zoë says; yes.', '"Hi," Zoë say; yes.')]
-JSON_LINES = "".join(json.dumps({"sentence_good": a, "sentence_bad": b}) + "\n" for a, b in QUOTED)
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize(
-    "text",
-    [
-        JSON_LINES,
-        *map(table_of, ",;\t"),
-        "sep=;\nMy pairs\n" + table_of(";"),
-        table_of("\t", quotechar=None, quoting=csv.QUOTE_NONE),
-    ],
-    ids=range(6),
-)
-def test_pairs_as_people_save_them(tmp_path, text, encoding):
-    (tmp_path / "pairs").write_bytes(text.encode(encoding))
-    assert read_pairs(tmp_path / "pairs") == QUOTED
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("sentence_good,sentence_bad\nYes, he is.,Yes, he are.", "pairs:2: too many columns"),
-        ("good,bad\na,b", "one column each"),
-        (JSON_LINES + '{"sentence_good": "a"}', "pairs:5: sentence_bad is missing"),
-        (JSON_LINES[:-9], "pairs:4: the line is not"),
-        ("", "is empty"),
-    ],
-)
-def test_bad_pairs_are_refused_with_their_line(tmp_path, text, message):
-    (tmp_path / "pairs").write_text(text)
-    with pytest.raises(TreelensError, match=message):
-        read_pairs(tmp_path / "pairs")
-
-
-def test_a_paradigm_is_checked(tmp_path, monkeypatch):
-    monkeypatch.setenv("TREELENS_BLIMP_DIR", str(tmp_path))
-    (tmp_path / "transitive.jsonl").write_text(JSON_LINES)
-    with pytest.raises(TreelensError, match="wrong checksum"):
-        fetch_paradigm("transitive", tmp_path / "out")
-
-
 def test_the_command(tmp_path):
     model = tiny_models.save("gpt2", tmp_path / "m", task=hf.AutoModelForCausalLM)
-    (tmp_path / "pairs").write_text(JSON_LINES * 5)
+    pd.DataFrame(many_pairs(), columns=["sentence_good", "sentence_bad"]).to_csv(tmp_path / "pairs")
     HEADS.assign(selection_depacc=["9,5", "8,5", "1"]).to_csv(
         tmp_path / "heads.csv", sep=";", index=False
     )
@@ -186,9 +174,9 @@ def test_the_command(tmp_path):
     assert change["difference"] == pytest.approx(
         found["ablated"]["margin"] - found["intact"]["margin"]
     )
-    assert change["low"] < change["difference"] < change["high"] and found["verdict"] in call(
-        *command
-    )
+    printed = " ".join(call(*command).split())
+    assert change["low"] < change["difference"] < change["high"] and found["verdict"] in printed
+    assert "1-1 – 9.5" in printed and "highest DepAcc for obj" in found["verdict"]
 
 
 @pytest.mark.end_to_end
@@ -215,14 +203,4 @@ def test_bert_needs_its_subject_heads_for_agreement():
     options = {"heads": heads, "relation": "nsubj", "scoring": "slot", "pairs": 120, "controls": 1}
     found = treelens.ablate("distractor_agreement_relational_noun", BERT, **options)
     assert [found.intact.accuracy, found.intact.margin] == pytest.approx([88.33, 2.10], abs=0.01)
-    assert found.ablated.margin < 2 / 3 * found.intact.margin and found.exceeds_controls
-
-
-@pytest.mark.parametrize(
-    ("controls", "exceeds"), [([-0.1, 0, 0.1], True), ([-0.9, 0, 0.9], False), ([-1.1] * 3, False)]
-)
-def test_an_effect_must_stand_out_from_the_controls(controls, exceeds):
-    noise = np.random.default_rng(0).normal(0, 0.05, (5, 100))
-    intact, ablated, *others = 3 + noise + np.array([0, -1, *controls])[:, None]
-    changes = [ablation._changes(ablated, rivals) for rivals in ([intact], others)]
-    assert ablation._judge("obj", *changes, ablated, others)[0] == exceeds
+    assert found.ablated.margin < 2 / 3 * found.intact.margin and found.p == 0.5

@@ -113,3 +113,63 @@ def test_the_heads_of_distilgpt2(ud):
     assert list(best.loc["obj", "d2p"]) == pytest.approx([2, 0, 273, 91.6, 37.0], abs=0.5)
     assert list(best.loc["nsubj", "p2d"]) == pytest.approx([2, 3, 516, 78.5, 37.0], abs=0.5)
     assert list(best.loc["amod", "p2d"]) == pytest.approx([2, 11, 339, 79.9, 79.9], abs=0.5)
+
+
+@pytest.mark.parametrize("family", ["bert", "gpt2"])
+def test_the_tag_baseline_and_its_hard_arcs_equal_a_plain_loop(tiny, sample, family):
+    selection, test, causal = sample[:30], sample[30:], family == "gpt2"
+    frame = treelens.heads(selection, tiny(family), test=test).frame
+    attention = [treelens.attention(tree, tiny(family)) for tree in test]
+
+    def rule(tree, reader, target):
+        tags = ["NOUN" if tag in ("PROPN", "PRON") else tag for tag in tree.upos]
+        stretch = tags[reader + 1 : target + 1] if target > reader else tags[target:reader]
+        return tags[target], target > reader, stretch.count(tags[target])
+
+    for row in frame.query("arcs > 0").sample(40, random_state=0).itertuples():
+        examples, arcs = (
+            list(plain_arcs(side, row.relation, row.direction, causal))
+            for side in (selection, test)
+        )
+        ((best, _),) = Counter(rule(selection[n], a, b) for n, a, b in examples).most_common(1)
+        hard = [(n, a, b) for n, a, b in arcs if rule(test[n], a, b) != best]
+        rows = [(attention[n][row.layer, row.head, a], a, b) for n, a, b in hard]
+        hits = sum(weights[b] > np.delete(weights, [a, b]).max() for weights, a, b in rows)
+        assert row.tag_baseline == pytest.approx(100 - 100 * len(hard) / len(arcs))
+        assert row.hard_depacc == pytest.approx(
+            100 * hits / len(hard) if hard else np.nan, nan_ok=True
+        )
+
+
+def test_without_tags_the_baseline_is_missing_and_rare_directions_are_not_shown(tiny, sample):
+    bare = [tree.with_column(3, "_" * len(tree)) for tree in sample]
+    found = treelens.heads(bare, tiny("gpt2"), relation="det")
+    assert found.frame["tag_baseline"].isna().all() and found.frame["beats_tags"].isna().all()
+    assert "tag baseline is missing" in " ".join(str(found).split())
+    rare = treelens.heads(sample[:8], tiny("bert"), relation="obj")
+    assert "too few arcs to rank" in " ".join(str(rare).split()) and not rare._table().rows
+    assert len(rare.frame) and not rare.plot().axes
+
+
+def test_the_controls_work_outside_the_workflow(tiny, sample, tmp_path):
+    model = tiny("bert", 3)
+    ours, untrained, position = (
+        treelens.heads(sample, model, relation="det", control=control).frame
+        for control in (None, "random", "position")
+    )
+    assert not ours["depacc"].equals(untrained["depacc"]) and "untrained" in untrained["model"][0]
+    assert position["depacc"][0] == position["baseline"][0]
+    for control in ("random", "position"):
+        call("select", SELECTION, "--model", model, "--control", control, "-o", tmp_path / "p.json")
+        fresh = treelens.select(SELECTION, model, control=control).parse_all(
+            sample[:5], gold_root=True
+        )
+        assert treelens.load(tmp_path / "p.json").parse_all(sample[:5], gold_root=True) == fresh
+
+
+def test_the_tag_baseline_has_its_check_figures(ud):
+    selection, test = (ud("r2.6", name) for name in ("en_ewt-ud-dev", "en_pud-ud-test"))
+    options = {"test": test, "sentences": 1000, "control": "position", "relation": ["nsubj", "obl"]}
+    best = treelens.heads(selection, "position", **options).best().query("direction == 'd2p'")
+    assert best["tag_baseline"].tolist() == pytest.approx([76.7, 69.1], abs=0.05)
+    assert best["tag_rule"].tolist() == ["next verb", "previous verb"]

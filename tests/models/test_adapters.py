@@ -8,6 +8,7 @@ import transformers as hf
 
 import tiny_models
 import treelens
+from helpers import all_logits
 from treelens.models.identity import ModelSpec
 from treelens.models.model import load_model
 
@@ -65,7 +66,7 @@ def test_it_equals_the_model_that_was_saved(tmp_path, case):
     model.engine.warm_up()
     output = adapted(input_ids=ids)[0]
     expected = CAUSAL.from_pretrained(base).lm_head(output) if case == "bare" else output
-    torch.testing.assert_close(model.engine.logits(ids), expected, atol=1e-4, rtol=1e-4)
+    torch.testing.assert_close(all_logits(model, ids), expected, atol=1e-4, rtol=1e-4)
 
 
 def test_an_adapter_of_another_model_is_refused(tmp_path):

@@ -1,15 +1,17 @@
 """Reading and changing any head's output, at any position, with or without gradients."""
 
+from functools import partial
+
 import pytest
 import torch
 import transformers as hf
 
 import tiny_models
 import treelens
+from helpers import all_logits
 from treelens.models.head_outputs import replacing
 from treelens.models.identity import ModelSpec
 from treelens.models.model import load_model
-from treelens.models.source import ModelSource
 
 IDS = torch.tensor([[0, 9, 12, 30, 7], [0, 40, 8, 21, 2]])
 MASKED = ["albert", "distilbert", "electra", "deberta-v2", "mpnet", "modernbert", "mobilebert"]
@@ -38,8 +40,11 @@ def test_a_change_at_one_position_and_its_gradient_equal_a_plain_hooks(family, t
     model, plain = with_head(family, task, tmp_path), tiny_models.build(family, task=task)[0].eval()
     width = 16 // model.info.heads
     values = torch.randn(model.info.depth, model.info.heads, width, requires_grad=True)
-    positions = torch.zeros(IDS.shape, dtype=torch.bool)
-    positions[1, 2] = True
+
+    def visit(layer, outputs):
+        return (
+            outputs.index_put(tuple(torch.tensor([1, 2, 1])), values[1, 1]) if layer == 1 else None
+        )
 
     def change(_, inputs):
         changed = inputs[0].clone()
@@ -48,13 +53,13 @@ def test_a_change_at_one_position_and_its_gradient_equal_a_plain_hooks(family, t
 
     projection(plain, 1).register_forward_pre_hook(change)
     expected = plain(IDS).logits
-    with model.head_outputs(replacing([(1, 1)], values, positions)):
-        found = model.engine.logits(IDS)
+    with model.head_outputs(visit):
+        found = all_logits(model, IDS)
         with torch.no_grad():
-            torch.testing.assert_close(model.engine.logits(IDS), expected, atol=1e-4, rtol=0)
+            torch.testing.assert_close(all_logits(model, IDS), expected, atol=1e-4, rtol=0)
     ours, theirs = (torch.autograd.grad(logits[1, 2, 5], values)[0] for logits in (found, expected))
     torch.testing.assert_close(ours, theirs, atol=1e-4, rtol=0)
-    assert ours[1, 1].all() and not torch.equal(model.engine.logits(IDS)[1], found[1])
+    assert ours[1, 1].all() and not torch.equal(all_logits(model, IDS)[1], found[1])
 
 
 @pytest.mark.parametrize(
@@ -88,8 +93,8 @@ def test_each_familys_heads_can_be_changed(family, tmp_path):
     task = hf.AutoModelForMaskedLM if family in MASKED else hf.AutoModelForCausalLM
     model = with_head(family, task, tmp_path)
     with model.head_outputs(replacing([(1, 0)])):
-        changed = model.engine.logits(IDS)
-    assert not torch.equal(changed, model.engine.logits(IDS))
+        changed = all_logits(model, IDS)
+    assert not torch.equal(changed, all_logits(model, IDS))
 
 
 @pytest.mark.parametrize(
@@ -109,11 +114,11 @@ def test_a_change_that_would_miss_its_head_is_refused(family, task, sizes):
     sizes = tiny_models.FAMILIES.get(family, tiny_models.FAMILIES["llama"])[2] | sizes
     network = task.from_config(hf.AutoConfig.for_model(family, vocab_size=len(tokenizer), **sizes))
     assert treelens.attention(["a", "b"], (network, tokenizer)).any()
-    with (
-        pytest.raises(treelens.TreelensError, match="cannot change single heads"),
-        ModelSource((network, tokenizer)).open(with_head=True),
-    ):
-        pass
+    pairs = [("we saw the cat", "we saw a cat")]
+    assert treelens.judge(pairs, (network, tokenizer)).models[0].pairs == 1
+    for change in (partial(treelens.ablate, head="0-0"), treelens.trace):
+        with pytest.raises(treelens.TreelensError, match="cannot change single heads"):
+            change(pairs, (network, tokenizer))
 
 
 def test_mistral_3_gives_its_text_models_probabilities(tmp_path):
@@ -128,4 +133,4 @@ def test_mistral_3_gives_its_text_models_probabilities(tmp_path):
     model = load_model(ModelSpec(str(tmp_path)), with_head=True)
     network.model.language_model.layers[1].self_attn.o_proj.weight.data[:, :8] = 0
     with model.head_outputs(replacing([(1, 0)])):
-        torch.testing.assert_close(model.engine.logits(IDS), network(IDS).logits, atol=1e-4, rtol=0)
+        torch.testing.assert_close(all_logits(model, IDS), network(IDS).logits, atol=1e-4, rtol=0)

@@ -264,7 +264,7 @@ def test_attention_is_matched_to_layers_when_the_outputs_are_copies(family):
     network.register_forward_hook(copy)
     np.testing.assert_array_equal(treelens.attention(WORDS, model), expected)
     with ModelSource(model).open() as borrowed, borrowed.head_outputs(lambda *_: None):
-        assert len(borrowed.engine._sources) == borrowed.info.layers
+        assert len(borrowed.engine.sources) == borrowed.info.layers
 
 
 def test_a_quantised_models_size_is_not_that_of_its_files(tiny, tmp_path):

@@ -286,3 +286,24 @@ def test_select_from_takes_the_parsers_model(tiny, sample, tmp_path):
     ):
         with pytest.raises(TreelensError, match=message):
             treelens.select(sample, start_from=start, **options)
+
+
+def test_a_start_stays_where_the_new_sentences_only_mislead(sample, tmp_path):
+    weighted = find_method("weighted")
+    start = select_parser(weighted, planted_corpus(sample[:40]))
+    known = planted_corpus(sample[40:])
+    renamed = [
+        s.with_tree(s.heads, [{"det": "mark"}.get(x, x) for x in s.labels]) for s in known.sentences
+    ]
+    moved = select_parser(weighted, known._replace(sentences=renamed), start=start)
+    assert moved.about["pull"]["parents"] == 1 and moved.about["pull"]["labels"] < 1
+    save_parser(tmp_path / "p.json", moved)
+    before, after = (
+        p.parse_corpus(planted_corpus(sample[:20]))
+        for p in (start, load_parser(tmp_path / "p.json"))
+    )
+    assert [tree.heads for tree in before] == [tree.heads for tree in after]
+    assert (
+        sum(t.labels.count("det") for t in after) < sum(t.labels.count("det") for t in before) / 2
+    )
+    assert select_parser(weighted, known.first(1), start=start).scorer is start.scorer

@@ -1,9 +1,11 @@
 import random
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
 
 import pytest
+from playwright.sync_api import expect
 
 import treelens
 from helpers import SAMPLE, call, sentence, treelens_command
@@ -129,7 +131,8 @@ def test_the_counts_equal_evaluates_and_lead_to_their_arcs(browse, two_predictio
         count = link.inner_text()
         link.press("Enter")
         page.wait_for_selector(f"#count:has-text(', {count} arcs')")
-        assert page.locator(".predicted.marked").count() == page.locator(".frame").count() > 0
+        marked = [tree.locator(".predicted.marked").count() for tree in page.locator("#tree svg").all()]
+        assert marked[0] == marked[1] == page.locator(".frame").count() / 2 > 0
     gold, a, b = (
         [
             arc
@@ -155,7 +158,7 @@ def test_filters_combine_and_the_address_keeps_them(browse, two_predictions):
             for x, y, label in zip(gold.heads, guess.heads, gold.labels, strict=True)
         )
         for gold, guess in pairs
-        if len(gold) <= 8 and "the" in " ".join(gold.words).lower()
+        if len(gold) <= 8 and "the" in map(str.lower, gold.words)
     ]
     expected = f"{sum(map(bool, wrong))} of 120 sentences, {sum(wrong)} arcs"
     assert page.inner_text("#count") == expected
@@ -169,3 +172,74 @@ def test_filters_combine_and_the_address_keeps_them(browse, two_predictions):
     ) and first != second
     page.set_viewport_size({"width": 390, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_map_has_a_scale_and_gives_the_number_under_the_pointer(browse, tiny, sample, tmp_path):
+    parser = treelens.select(sample, tiny("bert"), method="weighted")
+    shown = treelens.show(sample[:1], parser=parser, output=tmp_path / "p.html")
+    assert list(shown.frame["word"]) == sample[0].words * 2 and "<iframe" in shown._repr_html_()
+    page = browse(tmp_path / "p.html")
+    page.locator(".predicted > text").filter(has_not_text="root").first.click()
+    layer, head = map(int, re.findall(r"\d+", page.locator("#maps figcaption").first.inner_text()))
+    page.locator("#maps canvas").first.hover(position={"x": 80, "y": 80})
+    read = float(page.locator(".readout").first.inner_text().split(": ")[-1])
+    assert read == pytest.approx(treelens.attention(sample[0], tiny("bert"))[layer, head, 0, 0], abs=0.01)
+    assert page.locator("#maps .scale").count() == 3
+
+
+def test_back_returns_to_the_view_before(browse, two_predictions):
+    page = browse(two_predictions / "page.html")
+    page.select_option("#relation", "det")
+    before = page.inner_text("#count")
+    page.locator("#search").press_sequentially("the")
+    assert page.inner_text("#count") != before
+    page.go_back()
+    page.wait_for_selector(f"#count:text-is('{before}')")
+    assert (page.input_value("#relation"), page.input_value("#search")) == ("det", "")
+
+
+def test_switching_the_parser_keeps_the_contest_and_its_sentence(browse, two_predictions):
+    page = browse(two_predictions / "page.html")
+    assert page.inner_text("#totals").count("UAS") == 2
+    page.locator("#rivals a").first.click()
+    page.wait_for_selector("#count:has-text('arcs')")
+    page.locator("#list button").nth(2).click()
+    count, name = page.inner_text("#count"), page.inner_text("#heading").split(":")[0]
+    page.select_option("#parser", label="b")
+    assert page.inner_text("#count") == count and page.inner_text("#heading").startswith(f"{name}: b: UAS")
+    assert page.input_value("#error") == "loses-0"
+
+
+@pytest.fixture
+def long_errors(tmp_path):
+    """Two sentences wider than the page, each with errors at its far ends."""
+    words = " ".join(["the", "case", "the", *["showcase"] * 27])
+    gold = sentence(words, [0, *[1] * 29], "root" + " case" * 29)
+    guess = gold.with_tree([0, 3, *[1] * 28], ["root", *["case"] * 28, "obj"])
+    other = sentence("a showcase", [0, 1], "root case")
+    named = [gold.with_comment("sent_id", "doc/1"), other, gold]
+    treelens.show(named, predicted=[guess, other, guess], output=tmp_path / "p.html")
+    return tmp_path / "p.html"
+
+
+@pytest.mark.parametrize("width", [1280, 390])
+def test_a_search_finds_whole_words_and_an_arcs_description_is_in_sight(browse, long_errors, width):
+    page = browse(long_errors)
+    page.set_viewport_size({"width": width, "height": 500})
+    page.fill("#search", "Case")
+    assert page.inner_text("#count") == "2 of 3 sentences" and page.locator(".found").count() == 1
+    page.locator(".wrong-head text").click()
+    expect(page.locator("#arc")).to_be_in_viewport(ratio=0.9)
+    assert re.search(r"\(word 3\).*Gold.*\(word 1\)", page.inner_text("#arc"))
+
+
+def test_a_key_and_a_button_go_to_each_error_and_bring_it_into_sight(browse, long_errors):
+    page = browse(long_errors)
+    for number, word in enumerate([1, 29, 1, 29, 1]):
+        page.click("#next-error") if number % 2 else page.keyboard.press("n")
+        assert page.inner_text("#arc").startswith(f"Error {number % 4 + 1} of 4")
+        expect(page.locator(".word").nth(word)).to_be_in_viewport()
+    with page.expect_download() as download:
+        page.click("#export-tikz")
+    assert download.value.suggested_filename == "doc_1.tex"
+    assert r"{\underline{obj}}" in download.value.path().read_text()

@@ -15,6 +15,7 @@ from treelens.analyses.papers.tree_figures import TreePair, draw_pairs
 from treelens.report.drawing import tree_svg
 from treelens.report.estimate import Estimate, mean_of
 from treelens.report.latex import to_latex
+from treelens.report.readable import for_reading
 from treelens.report.style import save_figure, use_style
 from treelens.report.table import Table, to_markdown, to_tsv
 
@@ -39,6 +40,13 @@ def test_markdown_keeps_words_as_text():
         MarkdownIt("commonmark").enable("table").render(to_markdown(TABLE))
     )
     assert [row[0].text for row in page.find("tbody")] == AWKWARD
+
+
+def test_a_column_that_never_changes_moves_to_the_note():
+    rows = [["de", "org/a", 40, 1.0], ["de", "org/b", 40, 1.0]]
+    found = for_reading(Table(["Language", "Model", "Words", "UAS"], rows), {"de": "German"}.get)
+    assert (found.columns, found.rows) == (["Model", "UAS"], [["a", 1.0], ["b", 1.0]])
+    assert found.note == "The same in every row: Language: German; Words: 40."
 
 
 def test_latex_compiles(tmp_path):

@@ -11,8 +11,8 @@ from treelens.analyses.reducibility.word_findings import count_findings
 from treelens.errors import TreelensError
 from treelens.parsing.decoding.chains import chain
 from treelens.scores.attachment import count_attachments
-from treelens.scores.evaluation import score_trees
-from treelens.stats.bootstrap import interval, paired_p_value, replicates
+from treelens.scores.evaluation import counts_gap, score_trees
+from treelens.stats.bootstrap import interval, replicates
 from treelens.stats.counts import Counts
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.sampling import choose_sentences
@@ -65,9 +65,9 @@ def test_the_interval_agrees_with_the_binomial_one():
 
 def test_the_paired_test_sees_a_small_steady_gain_and_no_other():
     hits, totals = np.random.default_rng(0).integers(0, 20, 200), np.full(200, 20)
-    base = replicates(Counts(hits, totals))
-    assert paired_p_value(replicates(Counts(hits + (np.arange(200) < 20), totals)), base) < 0.01
-    assert paired_p_value(replicates(Counts(hits[::-1], totals)), base) > 0.5
+    base = Counts(hits, totals)
+    assert counts_gap(Counts(hits + (np.arange(200) < 20), totals), base).p < 0.01
+    assert counts_gap(Counts(hits[::-1], totals), base).p > 0.5
 
 
 def test_reducibility_findings():

@@ -30,7 +30,7 @@ def read(tmp_path, monkeypatch):
     def counting(method):
         return lambda engine, ids, *more: counts.append(len(ids)) or method(engine, ids, *more)
 
-    for name in ("read", "states", "logits"):
+    for name in ("read", "states", "logits_at"):
         monkeypatch.setattr(Engine, name, counting(getattr(Engine, name)))
 
     def take():

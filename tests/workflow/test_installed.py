@@ -68,6 +68,7 @@ def test_the_report_works_offline_in_a_browser(demo, shell, browse):
         path.stem for kind in ("tables", "figures") for path in (results / kind).iterdir()
     }
     assert page.eval_on_selector_all("img", "all => all.length && all.every(i => i.naturalWidth)")
+    assert "untrained" not in " ".join(page.locator("figcaption, #methods + p").all_inner_texts())
     assert "not comparable" in page.inner_text("#comparison_published")
 
 

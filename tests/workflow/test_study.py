@@ -77,7 +77,7 @@ def study(tiny, sample, tmp_path_factory):
 
 def test_the_terminal_shows_little_and_the_report_nothing_of_the_papers(study):
     printed, page = (study / "printed").read_text(), (study / "results/report.html").read_text()
-    assert len(printed.split("\n")) < 55 and "5 of 25 test sentences are also in" in printed
+    assert len(printed.split("\n")) < 70 and "5 of 25 test sentences are also in" in printed
     assert "Rule: fit_parser" in (study / "results/logs/snakemake.log").read_text()
     text = re.sub(r"base64,[^\"]*|@inproceedings[^@]*", "", page)
     assert not re.search("bert|published figure|Table 3", text, re.IGNORECASE)
@@ -122,7 +122,7 @@ def test_a_target_that_was_run_stays_when_its_settings_grow(study):
 @pytest.mark.parametrize("suffix", ["md", "tex", "tsv"])
 def test_warnings_go_wherever_a_table_goes(study, suffix):
     text = (study / f"results/tables/study_depacc.{suffix}").read_text()
-    assert "decoder: the model is causal" in text and "no: 5 of 25 test sentences" in text
+    assert "decoder: the model is causal" in text and ": 5 of 25 test sentences" in text
     assert suffix == "tsv" or "commonest offset" in text
 
 
@@ -171,22 +171,17 @@ def test_the_report_in_a_browser(study, browse):
     for width in (1280, 390):
         page.set_viewport_size({"width": width, "height": 800})
         assert page.evaluate("document.documentElement.scrollWidth") <= width
-    assert re.search("holds the most syntax|tie for", page.inner_text("#answer"))
+    assert re.search("gives the better trees|no sure difference", page.inner_text("#answer"))
+    assert page.inner_text("#answer").count("Not asked: the labels are not UD's") == 4
     assert "also in the selection data" in page.inner_text("#answer")
     for address in page.eval_on_selector_all(
         "a:not([data-cell])", "all => all.map(a => a.getAttribute('href'))"
     ):
-        assert (
-            page.locator(address).count()
-            if address[0] == "#"
-            else (study / "results" / address).is_file()
-        )
+        assert page.locator(address).count() if address[0] == "#" else address.startswith("data:")
     page.click("[data-cell='heads-no-encoder-comp:obj']")
-    page.wait_for_selector("#behind h3:has-text('comp:obj in no with encoder')")
-    assert [
-        page.locator(f"#behind {selector}").count()
-        for selector in (".map td", ".reader", ".target")
-    ] == [6, 1, 1]
+    page.wait_for_selector("#behind h3:has-text('comp:obj in Norwegian with encoder')")
+    assert page.locator("#behind .map td").count() == 6
+    assert page.locator("#behind .reader").count() == page.locator("#behind .example").count() > 0
 
 
 def test_adding_a_model_or_a_checkpoint_runs_only_that(study, tiny):

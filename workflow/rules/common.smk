@@ -60,6 +60,10 @@ def corpora(*names, signal=lambda wildcards: "attention"):
     return unpack(inputs)
 
 
+def files_of(corpora):
+    return [path for treebank, store in corpora for path in (treebank, *store)]
+
+
 def run_settings(wildcards):
     return settings | {"analyses": layout.asked}
 

@@ -117,7 +117,5 @@ def cluster_numbers(clusters: Sequence[object]) -> np.ndarray:
 
 
 def p_text(p: float) -> str:
-    """Never rounded across the level of the test."""
-    if p < 0.001:
-        return "<0.001"
-    return f"{min(p, 0.049):.3f}" if p < LEVEL else f"{p:.3f}"
+    """Never rounded across the level of the test. 0.001 stands for anything smaller too."""
+    return f"{min(max(p, 0.001), 0.049):.3f}" if p < LEVEL else f"{p:.3f}"

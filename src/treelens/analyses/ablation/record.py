@@ -19,8 +19,8 @@ _ITEMS = [
     *tables(f"{_HERE}.tables", plan.scores,
         ("ablation_scores", "Minimal pairs with and without the heads",
          "Accuracy in percent / mean margin in nats, intact and without the heads that have the "
-         "highest DepAcc for a relation. The p ranks their loss of margin among those of random "
-         "sets from the same layers, and a star marks one that exceeds them."),
+         "highest DepAcc for a relation; then the range of the margins without random sets from "
+         "the same layers. The p ranks the loss among those, and a star marks one that exceeds them."),
     ),
     *tables(f"{_HERE}.tables",
         lambda layout: [layout.head_table(*pair) for pair in plan.pairs(layout)],

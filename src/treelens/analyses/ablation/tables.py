@@ -1,5 +1,7 @@
 """The table of minimal pairs with and without each relation's heads."""
 
+from itertools import product
+
 from treelens.analyses.ablation.plan import pairs, paradigms
 from treelens.analyses.heads.chosen import best_for
 from treelens.analyses.heads.table_file import heads_of
@@ -38,38 +40,40 @@ def ablation_values(
 
 def ablation_scores(run: RunData) -> Table:
     settings = run.settings["ablation"]
+    relations = settings["relations"]
     rows: list[list[Cell]] = []
     notes, exceeding = [], []
-    for pair in pairs(run.layout):
-        for paradigm in paradigms(run.layout):
-            title = paradigm.replace("_", " ")
-            for row in run.find(pair, paradigm=paradigm, metric="not_asked"):
-                notes.append(f"For {pair.model} on {title}, {row['note']}")
-            for relation in settings["relations"]:
-                if values := ablation_values(run, pair, paradigm, relation):
-                    match = {"paradigm": paradigm, "relation": relation, "metric": "margin"}
-                    (loss,) = run.find(pair, method="difference", **match)
-                    exceeding.append(values["ablated exceeds_controls"][0])
-                    p = values["ablated p"][0] if "ablated p" in values else None
-                    rows.append(
-                        [
-                            *(pair.model, title, relation, loss["items"], loss["left_out"]),
-                            *(_both(values, "intact"), _both(values, "ablated")),
-                            nats(loss["value"], loss["low"], loss["high"]),
-                            None if p is None else f"{p:.3f}{' *' if exceeding[-1] else ''}",
-                        ]
-                    )
+    for pair, paradigm in product(pairs(run.layout), paradigms(run.layout)):
+        title = paradigm.replace("_", " ")
+        first, *_ = run.find(pair, experiment="ablation", paradigm=paradigm)
+        if first["metric"] == "not_asked":
+            notes.append(f"For {pair.model} on {title}, {first['note']}")
+            rows.append([pair.model, title, 0, *[None] * (2 + 3 * len(relations))])
+            continue
+        cells: list[Cell] = []
+        for relation in relations:
+            values = ablation_values(run, pair, paradigm, relation)
+            exceeding.append(values["ablated exceeds_controls"][0])
+            controls = values.get("control margin")
+            cells += [
+                _both(values, "ablated") + (" *" if exceeding[-1] else ""),
+                f"{min(controls):.2f} to {max(controls):.2f}" if controls else None,
+                f"{values['ablated p'][0]:.3f}" if controls else None,
+            ]
+        counts = [first["items"], first["left_out"]]
+        rows.append([pair.model, title, *counts, _both(values, "intact"), *cells])
     note = (
         f"The {settings['top']} best heads of each relation on the selection data, up to "
         f"{settings['controls']} controls, and {settings['scoring']} scoring. Each model has its "
-        f"own eligible pairs. {sum(exceeding):.0f} of these {len(rows)} tests exceed their "
-        f"controls. Chance alone would give about {LEVEL * len(rows):.1f}, and no single star "
-        f"survives a correction for them all unless its p is below {LEVEL / max(len(rows), 1):.4f}."
+        f"own eligible pairs. Of these {len(exceeding)} tests, {sum(exceeding):.0f} have a star, "
+        f"where chance alone would give about {LEVEL * len(exceeding):.1f}. The stars are not "
+        "corrected for their number, so read their pattern and not a single one."
     )
     if settings["controls"] < ENOUGH_CONTROLS:
         note += f" A verdict takes at least {ENOUGH_CONTROLS} controls, so there is none."
-    columns = ["Model", "Paradigm", "Heads of", "Pairs", "Left out", "Intact", "Without them"]
-    return Table([*columns, "Change in margin", "p"], rows, " ".join([note, *notes]))
+    titles = [f"{part} {name}" for name in relations for part in ("Without", "Controls for", "p for")]
+    columns = ["Model", "Paradigm", "Pairs", "Left out", "Intact", *titles]
+    return Table(columns, rows, " ".join([note, *notes]))
 
 
 def ablation_heads(run: RunData) -> Table:
@@ -79,14 +83,16 @@ def ablation_heads(run: RunData) -> Table:
         table = heads_of(run, pair)
         for relation in settings["relations"]:
             heads = best_for(table, relation, settings["top"]).details()
-            named = [
-                f"{head['layer']}-{head['head']} "
-                f"({head.get('depacc', head['selection_depacc']):.0f}{'' if head.get('beats_position') else '†'})"
-                for head in heads
-            ]
+            named = list(map(_named, heads))
             beating = sum(bool(head.get("beats_position")) for head in heads)
             rows.append([pair.model, relation, beating, ", ".join(named)])
     return Table(["Model", "Relation", "Beat position", "Heads (DepAcc)"], rows)
+
+
+def _named(head: dict) -> str:
+    depacc = head.get("depacc", head["selection_depacc"])
+    dagger = "" if head.get("beats_position") else "†"
+    return f"{head['layer']}-{head['head']} ({depacc:.0f}{dagger})"
 
 
 def _both(values: dict[str, list[float]], method: str) -> str:

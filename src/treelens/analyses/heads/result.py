@@ -20,11 +20,11 @@ if TYPE_CHECKING:
 # With so few relations there is room for more than each one's best head.
 _FEW_RELATIONS, _TOP_OF_FEW = 3, 5
 
-HEAD_COLUMNS = ("DepAcc", "Arcs", "Position", "Tags", "Where tags fail", "Verdict")
+HEAD_COLUMNS = ("DepAcc", "Arcs", "Baseline", "Tags", "Where tags fail", "Verdict")
 BASELINES = (
-    "Position always guesses the relation's commonest offset, and Tags its commonest rule on gold "
-    "tags, such as the next verb. `Where tags fail` is the head's DepAcc on the arcs that this "
-    "rule gets wrong, with their count. Each verdict is tested alone."
+    "The baseline always guesses the relation's commonest offset, and Tags its commonest rule on "
+    "gold tags, such as the next verb. `Where tags fail` is the head's DepAcc on the arcs that "
+    "this rule gets wrong, with their count. Each verdict is tested alone."
 )
 NO_TAGS = "The tag baseline is missing, since the sentences have no tags (UPOS)."
 

@@ -1,6 +1,8 @@
 # In: the selection and the test set, with their attention. Out: the table of every head, and the
 # differences between a language's models.
 
+from itertools import chain
+
 from treelens.analyses.heads.record import compared_corpora, differences_file
 
 
@@ -28,7 +30,7 @@ rule rank_heads:
 
 rule compare_heads:
     input:
-        lambda w: list(compared_corpora(layout, w.language).values()),
+        lambda w: files_of(chain(*compared_corpora(layout, w.language).values())),
     output:
         differences_file(layout, "{language}"),
     log:

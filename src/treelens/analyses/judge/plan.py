@@ -41,7 +41,7 @@ def suites(layout: Layout) -> dict[str, list[str]]:
 
 
 def judged(layout: Layout) -> list[tuple[Pair, str]]:
-    """Each language's agreement pairs; and each suite once for a model, under its first language."""
+    """Each language's agreement pairs; and each suite once a model, under its first language."""
     grid = layout.grid
     firsts = {pair.model: pair for pair in reversed(grid.pairs)}
     names = list(suites(layout)) if layout.settings["judge"]["suites"] else []

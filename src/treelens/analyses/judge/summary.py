@@ -71,7 +71,8 @@ def paradigm_weights(scored: pd.DataFrame) -> Floats:
 
 def clusters_of(scored: pd.DataFrame) -> list[object]:
     """Pairs that are made from one sentence are not independent."""
-    return list(scored["sentence_good"].fillna(scored["paradigm"] + scored["item"].astype(str)))
+    names = zip(scored["sentence_good"], scored["paradigm"], scored["item"], strict=True)
+    return [text if isinstance(text, str) else (paradigm, item) for text, paradigm, item in names]
 
 
 def group_score(name: str, rows: pd.DataFrame, by_paradigm: bool = True) -> Group:

@@ -32,7 +32,7 @@ class Lexicon:
     endings: for an adjective's last letters, the features of the forms that end so
     values: for each kind, how often each controller's value stands with each target's
     ordered_values: the same, apart for controllers that come first and those that do not
-    mismatched: the kinds and lemmas of controllers that were seen not to agree
+    matches: for each kind and controller's lemma, how often its targets agreed, and did not
     elided: lemmas, each with a letter before which it is written together with the next word
     contracted: neighbours that were seen as one multi-word token
     mood_markers: the conjunctions that were seen to open a clause in a rarer mood
@@ -45,7 +45,7 @@ class Lexicon:
         self.lemma_values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         self.endings: dict[str, Counter[Feats]] = defaultdict(Counter)
         self.values: dict[Kind, Counter[tuple[str, str]]] = defaultdict(Counter)
-        self.mismatched: set[tuple[Kind, str]] = set()
+        self.matches: dict[tuple[Kind, str], Counter[bool]] = defaultdict(Counter)
         self.elided: set[tuple[str, str]] = set()
         self.contracted: set[tuple[str, str]] = set()
         self.mood_markers: set[str] = set()
@@ -71,8 +71,7 @@ class Lexicon:
                     kind = arc.relation, feature
                     self.values[kind][given, taken] += 1
                     self.ordered_values[kind, arc.controller_is_first][given, taken] += 1
-                    if given != taken:
-                        self.mismatched.add((kind, arc.controller.lemma))
+                    self.matches[kind, arc.controller.lemma][given == taken] += 1
 
     def _add_form(self, word: Word) -> None:
         analysis = analysis_of(word)
@@ -105,6 +104,11 @@ class Lexicon:
 
     def count(self, key: str) -> int:
         return self.analyses.get(key, Counter()).total()
+
+    def takes_either_value(self, kind: Kind, lemma: str) -> bool:
+        """As `staff` does in number."""
+        matches = self.matches.get((kind, lemma), Counter())
+        return matches[False] > _MOST_SLIPS * matches.total()
 
     @property
     def has_free_order(self) -> bool:

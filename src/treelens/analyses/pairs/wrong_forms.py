@@ -131,11 +131,10 @@ def _verb_might_fit(lexicon: Lexicon, candidate: Candidate, clause: Word) -> boo
 def _controller_is_unsure(lexicon: Lexicon, candidate: Candidate) -> str | None:
     arc, feature = candidate.arc, candidate.feature
     controller, unsure = arc.controller, "the controller might have the other value"
-    if (
+    if lexicon.takes_either_value((arc.relation, feature), controller.lemma) and (
         controller.upos != "PRON"
-        and ((arc.relation, feature), controller.lemma) in lexicon.mismatched
     ):
-        return unsure if arc.clause or lexicon.count(controller.key) < 20 else None
+        return unsure
     changed = controller.feats | {feature: candidate.bad_value}
     compared = FEATURES if arc.clause and controller.upos != "PRON" else [feature]
     is_ambiguous = any(

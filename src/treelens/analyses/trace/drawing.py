@@ -98,7 +98,10 @@ def _draw_looks(axes: Axes, kind: KindTrace) -> None:
         left = left + shares
     axes.invert_yaxis()
     axes.set(
-        xlabel="attention from the predicting position (%)", ylabel="layer-head", xlim=(0, 100)
+        xlabel="attention from the predicting position (%)\n"
+        f"{kind.pairs_with_attractor} of the pairs have an attractor",
+        ylabel="layer-head",
+        xlim=(0, 100),
     )
     axes.legend(
         ncols=3,

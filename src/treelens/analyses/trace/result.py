@@ -154,10 +154,10 @@ def _alone(kind: KindTrace) -> Table:
     columns = ["Head alone", "Margin lost", "Accuracy"]
     columns += ["To controller", "To attractor"] if kind.looks else []
     note = (
-        "`To` is the percentage of its attention, from the predicting position."
-        if kind.looks
-        else ""
+        "`To` is the percentage of its attention from the predicting position, over all pairs. "
+        f"Only {kind.pairs_with_attractor} of them have an attractor."
     )
+    note = note if kind.looks else ""
     return Table([*columns, *(["DepAcc"] if kind.depacc else [])], rows, note)
 
 
@@ -167,7 +167,7 @@ def _on_tracking(kind: KindTrace) -> str:
     verdict = "more than" if tracking.p < LEVEL else "not surely more than"
     return (
         f"Of {tracking.name}, {tracking.shared} are among these best heads. That overlap is "
-        f"{verdict} the {tracking.expected:.1f} of chance (p {p_text(tracking.p)}). Changing them "
+        f"{verdict} the {tracking.expected:.1f} of chance (p = {p_text(tracking.p)}). Changing them "
         f"instead takes accuracy to {tracking.changed.accuracy:.1f}% [{tracking.changed.low:.1f}, "
         f"{tracking.changed.high:.1f}]."
     )

@@ -86,6 +86,7 @@ class KindTrace:
     verdict: str
     tracking: Tracking | None
     looks: list[dict[str, float]]
+    pairs_with_attractor: int
     pairs: int
     words: int
     selection_pairs: int
@@ -161,6 +162,7 @@ def run(
         verdict=verdict,
         tracking=_overlap(model, heads, tracking, found["tracking"][0]) if tracking else None,
         looks=where_heads_look(model, tested.planned, heads),
+        pairs_with_attractor=sum(bool(pair.attractor_spans) for pair, _ in tested.planned),
         pairs=len(intact),
         words=tested.intake.counts["words"],
         selection_pairs=len(ranked.planned),

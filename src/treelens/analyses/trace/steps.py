@@ -93,7 +93,7 @@ def _measured(method: str, point: Measured) -> Iterator[Row]:
 
 
 def transfer_heads(job: Job) -> Iterator[Row]:
-    """Each other language's heads and means, on this one's pairs of the kind that they were found on."""
+    """Each other language's heads and means, on this one's pairs of the same kind."""
     settings, model = job.params.settings, None
     replacement = settings["replacement"]
     for path in job.input.rankings:

@@ -140,7 +140,7 @@ rule measure_depacc:
 
 rule repeat_selection:
     input:
-        lambda w: list(trees_plan.repeated_corpora(layout, pair_of(w), w.method).values()),
+        lambda w: files_of(trees_plan.repeated_corpora(layout, pair_of(w), w.method).values()),
         start=lambda w: [path for path, _ in headline_starts_of(w)],
         parser=lambda w: layout.parser(grid.headline(pair_of(w), w.method)),
     output:

@@ -27,15 +27,14 @@ def fit_from_start(training: Training) -> Fitted:
     usual = training.start_decoder or "projective"
     # A decoder is a choice with little to go by, so it changes only with many sentences.
     decoders = [usual, *(d for d in DECODERS if d != usual and len(training.sentences) >= 200)]
-    parents, labels = np.zeros((len(decoders), len(PULLS))), np.zeros(len(PULLS))
+    # By held-out sentence and pull: right labels, and then right parents under each decoder.
+    hits = np.zeros((0, len(PULLS), 1 + len(decoders)))
     for kept, held in _folds(training):
         fitted = fit_weighted(kept)
-        for place, pull in enumerate(PULLS):
-            by_decoder, right_labels = _hits(pulled(start, fitted, pull, pull), held, decoders)
-            parents[:, place] += by_decoder
-            labels[place] += right_labels
-    decoder = int(parents.max(1).argmax())
-    pulls = {"parents": _best_pull(parents[decoder]), "labels": _best_pull(labels)}
+        by_pull = [_hits(pulled(start, fitted, pull, pull), held, decoders) for pull in PULLS]
+        hits = np.concatenate([hits, np.stack(by_pull, axis=1)])
+    decoder = int(hits[:, :, 1:].sum(0).max(0).argmax())
+    pulls = {"parents": best_pull(hits[:, :, 1 + decoder]), "labels": best_pull(hits[:, :, 0])}
     moves = any(pull < 1 for pull in pulls.values())
     scorer = pulled(start, fit_weighted(training), *pulls.values()) if moves else start
     return Fitted(scorer, decoders[decoder], {"pull": pulls})
@@ -51,23 +50,29 @@ def _folds(training: Training) -> Iterator[tuple[Training, Training]]:
             yield kept, held
 
 
-def _best_pull(hits: Floats) -> float:
-    """Neighbours steady each other's noise, and a tie goes to the stronger pull."""
-    steadied = np.convolve(np.pad(hits, 1, mode="edge"), [0.25, 0.5, 0.25], mode="valid")
-    best = int(steadied.argmax())
-    return PULLS[best] if hits[best] > hits[0] else PULLS[0]
+def best_pull(hits: Floats) -> float:
+    """The one whose gain over the start, less its standard error, is largest.
+
+    `hits` is (sentences, pulls). So a move that the sentences do not clearly favour is not made.
+    """
+    gains = hits[:, 1:] - hits[:, :1]
+    safe_gains = gains.sum(0) - np.sqrt((gains**2).sum(0) + 1)
+    return PULLS[1 + int(safe_gains.argmax())] if safe_gains.max() > 0 else PULLS[0]
 
 
-def _hits(scorer: WeightedScorer, held: Training, decoders: list[str]) -> tuple[Floats, int]:
-    """Right parents under each decoder, and right labels on the gold arcs."""
-    parents, labels = np.zeros(len(decoders)), 0
+def _hits(scorer: WeightedScorer, held: Training, decoders: list[str]) -> Floats:
+    """For each sentence, its right labels on the gold arcs, and each decoder's right parents."""
+    rows = []
     for attention, sentence in zip(held.features, held.sentences, strict=True):
         arcs, gold = scorer.score(attention), sentence.heads
-        parents += [(decode(arcs.scores, decoder) == gold).sum() for decoder in decoders]
         codes = arcs.labels[range(len(gold)), parent_columns(gold)]
-        for code, label, parent in zip(codes, sentence.labels, gold, strict=True):
-            labels += bool(parent) and arcs.names[code] == held.scheme.arc_label(label)
-    return parents, labels
+        labels = sum(
+            arcs.names[code] == held.scheme.arc_label(label)
+            for code, label, parent in zip(codes, sentence.labels, gold, strict=True)
+            if parent
+        )
+        rows.append([labels, *((decode(arcs.scores, name) == gold).sum() for name in decoders)])
+    return np.array(rows, float)
 
 
 def pulled(
@@ -78,9 +83,13 @@ def pulled(
     def between(origin: Weights, pull: float) -> Weights:
         known = for_labels(origin, start.labels, fitted.labels, is_frozen=pull == 1)
         parts = (pull * a + (1 - pull) * b for a, b in zip(known, fitted.weights, strict=True))
-        return Weights(*(np.asarray(np.asarray(p, float).round(DECIMALS), np.float32) for p in parts))
+        return Weights(
+            *(np.asarray(np.asarray(p, float).round(DECIMALS), np.float32) for p in parts)
+        )
 
     for_parents = between(start.weights, parents)
     if parents == labels and start.labelling is None:
         return WeightedScorer(fitted.labels, for_parents)
-    return WeightedScorer(fitted.labels, for_parents, between(start.labelling or start.weights, labels))
+    return WeightedScorer(
+        fitted.labels, for_parents, between(start.labelling or start.weights, labels)
+    )

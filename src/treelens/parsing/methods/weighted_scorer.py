@@ -118,7 +118,9 @@ class WeightedScorer:
         parts = [(arcs, by.argmax(0)) for arcs, by in self.weights.predict_in_parts(attention)]
         scores, labels = map(np.vstack, zip(*parts, strict=True))
         if self.labelling is not None:
-            labels = np.vstack([by.argmax(0) for _, by in self.labelling.predict_in_parts(attention)])
+            labels = np.vstack(
+                [by.argmax(0) for _, by in self.labelling.predict_in_parts(attention)]
+            )
         return ArcScores(scores, labels, self.labels, normalised=True)
 
     def heads(self) -> set[int]:
