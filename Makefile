@@ -24,8 +24,7 @@ $(INSTALLED): pyproject.toml envs/constraints.txt
 
 # Two files at a time, each on one thread: most tests wait on imports, and not on arithmetic.
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder \
-		tests/workflow tests src/treelens/parsing/decoding
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -25,7 +25,8 @@ for size in sizes:
     start, scores = time.perf_counter(), {}
     for first in range(0, len(texts), size):
         batch = order[first : first + size]
-        found = model.sequence_score([texts[n] for n in batch], lambda x: x.sum(0).item(), **options)
+        given = [texts[n] for n in batch]
+        found = model.sequence_score(given, lambda x: x.sum(0).item(), **options)
         scores |= zip(batch, found)
     times[size] = time.perf_counter() - start
 print(json.dumps([times, [scores[n] for n in range(len(texts))]]))

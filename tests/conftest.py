@@ -14,6 +14,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The longest files go first, so that the workers end together."""
+    items.sort(key=lambda item: item.path.parent.name != "workflow")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def empty_cache(tmp_path_factory):
     """treelens's cache starts empty; the models' stays where it is."""

@@ -131,7 +131,9 @@ def test_the_counts_equal_evaluates_and_lead_to_their_arcs(browse, two_predictio
         count = link.inner_text()
         link.press("Enter")
         page.wait_for_selector(f"#count:has-text(', {count} arcs')")
-        marked = [tree.locator(".predicted.marked").count() for tree in page.locator("#tree svg").all()]
+        marked = [
+            tree.locator(".predicted.marked").count() for tree in page.locator("#tree svg").all()
+        ]
         assert marked[0] == marked[1] == page.locator(".frame").count() / 2 > 0
     gold, a, b = (
         [
@@ -183,7 +185,9 @@ def test_a_map_has_a_scale_and_gives_the_number_under_the_pointer(browse, tiny, 
     layer, head = map(int, re.findall(r"\d+", page.locator("#maps figcaption").first.inner_text()))
     page.locator("#maps canvas").first.hover(position={"x": 80, "y": 80})
     read = float(page.locator(".readout").first.inner_text().split(": ")[-1])
-    assert read == pytest.approx(treelens.attention(sample[0], tiny("bert"))[layer, head, 0, 0], abs=0.01)
+    assert read == pytest.approx(
+        treelens.attention(sample[0], tiny("bert"))[layer, head, 0, 0], abs=0.01
+    )
     assert page.locator("#maps .scale").count() == 3
 
 
@@ -206,7 +210,9 @@ def test_switching_the_parser_keeps_the_contest_and_its_sentence(browse, two_pre
     page.locator("#list button").nth(2).click()
     count, name = page.inner_text("#count"), page.inner_text("#heading").split(":")[0]
     page.select_option("#parser", label="b")
-    assert page.inner_text("#count") == count and page.inner_text("#heading").startswith(f"{name}: b: UAS")
+    assert page.inner_text("#count") == count and page.inner_text("#heading").startswith(
+        f"{name}: b: UAS"
+    )
     assert page.input_value("#error") == "loses-0"
 
 

@@ -20,7 +20,8 @@ _ITEMS = [
         ("ablation_scores", "Minimal pairs with and without the heads",
          "Accuracy in percent / mean margin in nats, intact and without the heads that have the "
          "highest DepAcc for a relation; then the range of the margins without random sets from "
-         "the same layers. The p ranks the loss among those, and a star marks one that exceeds them."),
+         "the same layers. The p ranks the loss among those, and a star marks one that "
+         "exceeds them."),
     ),
     *tables(f"{_HERE}.tables",
         lambda layout: [layout.head_table(*pair) for pair in plan.pairs(layout)],

@@ -9,7 +9,7 @@ from treelens.analyses.judge.suites import known_paradigms
 from treelens.plan.trials import Pair
 from treelens.report.findings import Findings, Statement
 from treelens.report.run_data import RunData
-from treelens.report.table import Cell, Table, nats
+from treelens.report.table import Cell, Table
 from treelens.stats.controls import ENOUGH_CONTROLS
 from treelens.stats.gaps import LEVEL
 
@@ -71,7 +71,9 @@ def ablation_scores(run: RunData) -> Table:
     )
     if settings["controls"] < ENOUGH_CONTROLS:
         note += f" A verdict takes at least {ENOUGH_CONTROLS} controls, so there is none."
-    titles = [f"{part} {name}" for name in relations for part in ("Without", "Controls for", "p for")]
+    titles = [
+        f"{part} {name}" for name in relations for part in ("Without", "Controls for", "p for")
+    ]
     columns = ["Model", "Paradigm", "Pairs", "Left out", "Intact", *titles]
     return Table(columns, rows, " ".join([note, *notes]))
 

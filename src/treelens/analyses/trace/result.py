@@ -165,9 +165,10 @@ def _on_tracking(kind: KindTrace) -> str:
     if not (tracking := kind.tracking):
         return ""
     verdict = "more than" if tracking.p < LEVEL else "not surely more than"
+    changed = tracking.changed
     return (
         f"Of {tracking.name}, {tracking.shared} are among these best heads. That overlap is "
-        f"{verdict} the {tracking.expected:.1f} of chance (p = {p_text(tracking.p)}). Changing them "
-        f"instead takes accuracy to {tracking.changed.accuracy:.1f}% [{tracking.changed.low:.1f}, "
-        f"{tracking.changed.high:.1f}]."
+        f"{verdict} the {tracking.expected:.1f} of chance (p = {p_text(tracking.p)}). "
+        f"Changing them instead takes accuracy to {changed.accuracy:.1f}% "
+        f"[{changed.low:.1f}, {changed.high:.1f}]."
     )
