@@ -22,7 +22,7 @@ FIGURES = (
     "beyond_transfer",
     "models_by_layer",
     "probes_by_layer",
-    "ablation_matrix",
+    "english/ablation_matrix",
 )
 
 
@@ -50,8 +50,8 @@ def fill_tables(text: str, results: Path) -> str:
 def refresh(results: Path) -> None:
     for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
         page.write_text(fill_tables(page.read_text(encoding="utf-8"), results), encoding="utf-8")
-    for name in FIGURES:
-        shutil.copy(results / f"figures/{name}.png", ROOT / "docs/figures")
+    for figure in map(Path, FIGURES):
+        shutil.copy(results / figure.parent / f"figures/{figure.name}.png", ROOT / "docs/figures")
     sentence = treelens.read(ROOT / "resources/sample/en-evaluation.conllu")[1]
     tree = treelens.load(results / "presets/en.json").parse(sentence)
     (ROOT / "docs/figures/tree.svg").write_text(tree.to_svg() + "\n", encoding="utf-8")

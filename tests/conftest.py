@@ -12,11 +12,12 @@ from helpers import SAMPLE
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+LONG = {"workflow", "test_real_bert.py", "test_docs.py"}
 
 
 def pytest_collection_modifyitems(items):
     """The longest files go first, so that the workers end together."""
-    items.sort(key=lambda item: item.path.parent.name != "workflow")
+    items.sort(key=lambda item: LONG.isdisjoint(item.path.parts[-2:]))
 
 
 @pytest.fixture(scope="session", autouse=True)

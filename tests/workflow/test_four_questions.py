@@ -14,7 +14,7 @@ import tiny_models
 import treelens
 from helpers import treelens_command
 
-pytestmark = pytest.mark.end_to_end
+pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("warm_jobs")]
 
 
 def command(folder, *arguments):

@@ -16,8 +16,8 @@ import tiny_models
 import treelens
 from helpers import EVALUATION, ROOT, SELECTION, as_sud, treelens_command
 
-pytestmark = pytest.mark.end_to_end
-PLUGIN = {"TREELENS_PLUGINS": "toy_plugin,toy_analysis", "PYTHONPATH": str(ROOT / "tests")}
+pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("warm_jobs")]
+PLUGIN = {"TREELENS_PLUGINS": "toy_plugin,toy_analysis"}
 
 
 def command(folder, *arguments):
@@ -66,6 +66,7 @@ def study(tiny, sample, tmp_path_factory):
         config["models"]["encoder"]["checkpoints"] = "training"
         config["ablation"] = {"language": "no", "models": "decoder", "relations": "subj", "top": 1}
         config["ablation"] |= {"paradigms": "mine.csv", "controls": 1}
+        config["analyses"].append("probes")
         config |= {"methods": ["toy", "bilinear"], "controls": "position"}
 
     edit_config(folder, widen)
@@ -276,7 +277,7 @@ def test_a_model_that_is_kept_on_the_cpu_gets_every_core_and_no_gpu(tiny, tmp_pa
     )
     arguments = [sys.executable, "-m", "snakemake", "attention", "-n", "--cores", "8"]
     output = subprocess.check_output(arguments, cwd=tmp_path, text=True)
-    found = re.findall(r"model=(\w+), role.*\n.*\n(?:\s*threads: (\d+)\n)?.*gpu=(\d)", output)
+    found = re.findall(r"model=(\w+), role.*\n(?:\s*threads: (\d+)\n)?.*gpu=(\d)", output)
     assert set(found) == {("near", "8", "0"), ("far", "", "1")}
 
 

@@ -13,7 +13,7 @@ import yaml
 import treelens
 from helpers import ROOT, SAMPLE, treelens_command
 
-pytestmark = pytest.mark.end_to_end
+pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("warm_jobs")]
 
 
 def language(folder, code):

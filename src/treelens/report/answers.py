@@ -1,7 +1,7 @@
 """The four questions at the top of the report, and an analysis's answer to one of them."""
 
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from treelens.plan.trials import Pair
@@ -46,11 +46,9 @@ def unanswered(question: str, pair: Pair, cause: str) -> Answer:
     return Answer(question, pair, f"Not asked: {cause.rstrip('.')}.")
 
 
-def as_summary(answers: Iterable[Answer]) -> list[str]:
+def as_summary(answers: Iterable[Answer], language_name: Callable[[str], str]) -> list[str]:
     """The answers to one question, as a block for the terminal."""
     answers = list(answers)
-    lines = (
-        textwrap.fill(f"{' '.join(a.pair)}: {a.sentence}", 100, subsequent_indent="  ")
-        for a in answers
-    )
+    texts = (f"{a.pair.model} in {language_name(a.pair.language)}: {a.sentence}" for a in answers)
+    lines = (textwrap.fill(text, 100, subsequent_indent="  ") for text in texts)
     return ["\n".join([QUESTIONS[answers[0].question], *lines])] if answers else []

@@ -27,13 +27,13 @@ class HeadFindings(Findings):
         if best.empty:
             return unanswered("heads", pair, f"no relation has {ENOUGH_ARCS} arcs to rank heads by")
         beating = best[best["beats_position"].astype(bool)]
-        sentence = (
-            f"A head beats position for {len(beating)} of the {len(best)} commonest relations"
-        )
+        count: int | str = len(beating) or "none"
+        sentence = f"A head beats position for {count} of the {len(best)} commonest relations"
         if best["tag_baseline"].isna().all():
             sentence += "; the tag baseline is missing, for lack of tags."
         else:
-            sentence += f", and a rule on tags too for {beating['beats_tags'].sum():.0f}."
+            count = int(beating["beats_tags"].sum()) or "none"
+            sentence += f", and a rule on tags too for {count}."
         shown = best.loc[next((name for name in _SUBJECTS if name in best.index), best.index[0])]
         head = Row(value=shown["depacc"], low=shown["low"], high=shown["high"])
         marks = [mark_of("best head", head), Mark("position", shown["baseline"], None, True)]

@@ -51,7 +51,7 @@ class JudgeFindings(Findings):
             yield Answer("agreement", pair, sentence, "accuracy", marks, "judge_agreement")
 
     def summary(self) -> list[str]:
-        return as_summary(self.answers())
+        return as_summary(self.answers(), self.language_name)
 
     def methods(self) -> Iterator[Statement]:
         rows = [row for row in self.rows if row.get("experiment") == "judge" and "scoring" in row]

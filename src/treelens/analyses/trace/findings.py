@@ -72,7 +72,7 @@ class TraceFindings(Findings):
         return f"{sentence}."
 
     def summary(self) -> list[str]:
-        return as_summary(self.answers())
+        return as_summary(self.answers(), self.language_name)
 
     def methods(self) -> list[Statement]:
         if all(map(self.refusal, self.grid.pairs)):
