@@ -132,6 +132,20 @@ def test_a_form_that_sound_rules_out_is_not_used():
     assert list(found.frame["sentence_bad"]) == ["les chat", "le chats"]
 
 
+def test_an_adjective_that_would_fit_the_noun_before_it_is_left_out():
+    forms = {"Sing": ("bon", "chat"), "Plur": ("bons", "chats")}
+
+    def phrase(first, second):
+        return annotated(
+            f"{noun('dog', first)} 0 root",
+            f"{forms[second][0]} bon ADJ Number={second} 3 amod",
+            f"{forms[second][1]} chat NOUN Number={second} 1 nmod",
+        )
+
+    found = treelens.pairs([phrase(first, second) for first in forms for second in forms])
+    assert list(found.frame["sentence_bad"]) == ["dog bons chat", "dogs bon chats"]
+
+
 def with_feats(change):
     return [s.with_column(FEATS, map(change, s.column(FEATS), s.upos)) for s in LEXICON]
 

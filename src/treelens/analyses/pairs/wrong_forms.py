@@ -175,7 +175,9 @@ def _might_agree_elsewhere(lexicon: Lexicon, candidate: Candidate) -> str | None
     controller, target, clause = candidate.arc[1:]
     rivals: list[Word] = []
     if clause is None:
-        # An adjective after its noun may be read as that of a noun higher up.
+        # An adjective may be read as that of the noun just before it, or of one higher up.
+        if candidate.arc.relation == "amod" and target.previous:
+            rivals.append(target.previous)
         higher = controller
         while (
             target.position > higher.position
