@@ -37,6 +37,11 @@ class Item(NamedTuple):
     inputs: Files
     needs: Sequence[Need]
 
+    @property
+    def heading(self) -> str:
+        """The title as a caption's first sentence."""
+        return self.title if self.title.endswith("?") else f"{self.title}."
+
     def files(self, root: str) -> list[str]:
         if not self.is_table:
             return [f"{root}/figures/{self.name}.{extension}" for extension in ("png", "pdf")]

@@ -85,6 +85,7 @@ def _shown(item: Item, layout: Layout) -> dict[str, Any]:
     shown = {
         "name": item.name,
         "title": item.title,
+        "heading": item.heading,
         "links": links,
         "caption": item.caption_in(layout),
     }

@@ -33,7 +33,7 @@ def render_item(job: Job) -> None:
     run = findings_of(analysis.name, RunData(job.params.settings, job.input))
     build, warnings = getattr(import_module(item.module), item.name), warnings_of(run)
     if item.is_table:
-        caption = f"{item.title}. {item.caption_in(run.layout)}"
+        caption = f"{item.heading} {item.caption_in(run.layout)}"
         table = build(run)._replace(caption=caption, warnings=warnings)
         in_words = table._replace(warnings=warnings_of(run, in_words=True))
         readable = for_reading(in_words, run.language_name)

@@ -17,7 +17,7 @@ _ITEMS = [
          "interval. The baseline always chooses the form that is commoner in the treebanks."),
         ("judge_attractors", "Agreement by distance and attractors",
          "Accuracy on subject and verb. An attractor is a noun between them that has the wrong "
-         "value, as `cabinets` has in `the key to the cabinets is`."),
+         "value, as “cabinets” has in “the key to the cabinets is”."),
     ),
     *tables(f"{_HERE}.tables", plan.final_scores,
         ("judge_suites", "Suites of minimal pairs",

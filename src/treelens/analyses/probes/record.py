@@ -26,7 +26,7 @@ _ITEMS = [
         ("probes_by_layer", "UAS by layer",
          "Each point is fitted on one layer alone and scored on the test data, with no gold "
          "root: a probe on the block's output, or the block's best heads by the method "
-         "`tree`. Bands are 95% intervals. No layer is chosen from this figure."),
+         "“tree”. Bands are 95% intervals. No layer is chosen from this figure."),
     ),
 ]
 # fmt: on

@@ -52,9 +52,9 @@ _ITEMS = [
         ("trace_heads", "Which heads make the model agree?",
          "Accuracy in percent, intact and with heads changed where the model predicts the "
          "agreeing word. Heads are ranked on the selection's pairs and measured on the test "
-         "pairs. `Random` is the median control, and p ranks the loss of margin among the "
-         "controls. `Tracking` are the heads with the highest DepAcc for the relation, and "
-         "`Shared` counts those that are among the best."),
+         "pairs. “Random” is the median control, and p ranks the loss of margin among the "
+         "controls. “Tracking” are the heads with the highest DepAcc for the relation, and "
+         "“Shared” counts those that are among the best."),
     ),
     *figures(f"{_HERE}.figures", _with_effects,
         ("trace_effects", "The heads' effects",

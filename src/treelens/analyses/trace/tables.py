@@ -41,7 +41,7 @@ def trace_heads(run: TraceFindings) -> Table:
             ]
         )
     notes.append(
-        "`Turned by` is the fewest of the best heads that take accuracy surely below 50%. At most "
+        "“Turned by” is the fewest of the best heads that take accuracy surely below 50%. At most "
         f"the first {settings['pairs']} pairs are used on each side. Each row is tested alone."
     )
     columns = ["Language", "Model", "Agreement", "First heads", "Intact", f"Best {settings['top']}"]
