@@ -4,6 +4,9 @@ from collections.abc import Callable
 
 from treelens.report.table import Cell, Table, cell_text
 
+# In a table of one row nothing changes, and only these move.
+_SETTING = ("Language", "Test set", "Causal")
+
 
 def for_reading(table: Table, language_name: Callable[[str], str]) -> Table:
     """Languages and models get their short names. A column that never changes moves to the note."""
@@ -22,12 +25,15 @@ def for_reading(table: Table, language_name: Callable[[str], str]) -> Table:
         # Scores stay, since they are what the table is for.
         if all(isinstance(cell, str | int | None) and cell == cells[0] for cell in cells)
     ]
-    if len(rows) < 2 or len(constant) == len(table.columns):
+    if len(rows) == 1:
+        constant = [number for number in constant if table.columns[number] in _SETTING]
+    if not rows or len(constant) == len(table.columns):
         return table._replace(rows=rows)
     kept = [number for number in range(len(table.columns)) if number not in constant]
     same = [
         f"{table.columns[n]}: {cell_text(rows[0][n])}" for n in constant if rows[0][n] is not None
     ]
-    note = f"The same in every row: {'; '.join(same)}. {table.note}".strip() if same else table.note
+    opening = "The same in every row: " if len(rows) > 1 else ""
+    note = f"{opening}{'; '.join(same)}. {table.note}".strip() if same else table.note
     columns = [table.columns[number] for number in kept]
     return table._replace(columns=columns, rows=[[row[n] for n in kept] for row in rows], note=note)

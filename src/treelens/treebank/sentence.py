@@ -4,7 +4,7 @@ import hashlib
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 from conllu.parser import parse_comment_line
@@ -15,6 +15,11 @@ COLUMNS = ("ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DE
 ID, FORM, LEMMA, UPOS, XPOS, FEATS, HEAD, DEPREL, DEPS, MISC = range(len(COLUMNS))
 # A file's declaration of the standard columns rides along as a comment of its first sentence.
 DECLARATION = f"# global.columns = {' '.join(COLUMNS)}"
+
+
+@lru_cache(maxsize=2**12)
+def _features_in(cell: str) -> dict[str, str]:
+    return dict(part.split("=", 1) for part in cell.split("|") if "=" in part)
 
 
 @dataclass(frozen=True)
@@ -66,8 +71,7 @@ class Sentence:
     @property
     def feats(self) -> list[dict[str, str]]:
         """Each word's features, such as `{"Number": "Sing"}`."""
-        cells = (cell.split("|") for cell in self.column(FEATS))
-        return [dict(part.split("=", 1) for part in cell if "=" in part) for cell in cells]
+        return [_features_in(cell).copy() for cell in self.column(FEATS)]
 
     @property
     def labels(self) -> list[str]:

@@ -23,7 +23,7 @@ _FEW_RELATIONS, _TOP_OF_FEW = 3, 5
 HEAD_COLUMNS = ("DepAcc", "Arcs", "Baseline", "Tags", "Where tags fail", "Verdict")
 BASELINES = (
     "The baseline always guesses the relation's commonest offset, and Tags its commonest rule on "
-    "gold tags, such as the next verb. `Where tags fail` is the head's DepAcc on the arcs that "
+    "gold tags, such as the next verb. “Where tags fail” is the head's DepAcc on the arcs that "
     "this rule gets wrong, with their count. Each verdict is tested alone."
 )
 NO_TAGS = "The tag baseline is missing, since the sentences have no tags (UPOS)."

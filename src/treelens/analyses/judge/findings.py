@@ -44,8 +44,8 @@ class JudgeFindings(Findings):
                 "more" if gain["low"] > 0 else "less" if gain["high"] < 0 else "not surely more"
             )
             sentence = (
-                f"It picks the right form in {ours['value']:.0f}% of {ours['items']:,} pairs, "
-                f"{verdict} than picking the commoner form does."
+                f"It picks the right form {ours['value']:.0f}% of the time (a mean over kinds; "
+                f"{ours['items']:,} pairs), {verdict} than picking the commoner form does."
             )
             marks: list[Mark] = [mark_of("model", ours), mark_of("commoner form", baseline, True)]
             yield Answer("agreement", pair, sentence, "accuracy", marks, "judge_agreement")

@@ -1,7 +1,7 @@
 """What the treebanks show of a language: its forms, its habits, and which words agree."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -29,6 +29,7 @@ class Lexicon:
     """
     forms: for each analysis, how often each form has it
     analyses: the reverse
+    genders: how often each lemma has each
     endings: for an adjective's last letters, the features of the forms that end so
     values: for each kind, how often each controller's value stands with each target's
     ordered_values: the same, apart for controllers that come first and those that do not
@@ -42,7 +43,7 @@ class Lexicon:
     def __init__(self) -> None:
         self.forms: dict[Analysis, Counter[str]] = defaultdict(Counter)
         self.analyses: dict[str, Counter[Analysis]] = defaultdict(Counter)
-        self.lemma_values: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        self.genders: dict[str, Counter[str]] = defaultdict(Counter)
         self.endings: dict[str, Counter[Feats]] = defaultdict(Counter)
         self.values: dict[Kind, Counter[tuple[str, str]]] = defaultdict(Counter)
         self.matches: dict[tuple[Kind, str], Counter[bool]] = defaultdict(Counter)
@@ -55,6 +56,8 @@ class Lexicon:
         )
         self.transitive: set[str] = set()
         self.habits: Counter[str] = Counter()
+        # What `wrong_forms` found for a modifier, which is the same in every sentence.
+        self.other_forms: dict[tuple[str, Analysis, str, str], tuple[str, str | None]] = {}
         # Ask these only once every sentence has been added.
         self.why_no_agreement = cache(self._why_no_agreement)
         self.wrong_values = cache(self._wrong_values)
@@ -79,8 +82,8 @@ class Lexicon:
             for length in range(1, _LONGEST_ENDING + 1):
                 self.endings[word.key[-length:]][analysis.feats] += 1
         self.analyses[word.key][analysis] += 1
-        for feature, value in word.feats.items():
-            self.lemma_values[word.lemma, feature].update(value.split(","))
+        if genders := word.feats.get("Gender"):
+            self.genders[word.lemma].update(genders.split(","))
         if not (word.is_fused or word.is_joined) and any(map(str.isalpha, word.key[:1])):
             self.forms[analysis][word.key] += 1
 
@@ -103,7 +106,7 @@ class Lexicon:
                 self.habits.update(clauses=1, subjectless=not has_subject)
 
     def count(self, key: str) -> int:
-        return self.analyses.get(key, Counter()).total()
+        return self.analyses[key].total() if key in self.analyses else 0
 
     def takes_either_value(self, kind: Kind, lemma: str) -> bool:
         """As `staff` does in number."""
@@ -154,11 +157,13 @@ def analysis_of(word: Word, changes: Mapping[str, str] | None = None) -> Analysi
     return Analysis(word.lemma, word.upos, frozenset((word.feats | dict(changes or {})).items()))
 
 
-def allows(feats: Feats, wanted: Mapping[str, str], features: Iterable[str]) -> bool:
+def allows(feats: Feats, wanted: Mapping[str, str], features: Container[str]) -> bool:
     """A feature that either side lacks rules nothing out."""
-    given = dict(feats)
-    both = (feature for feature in features if feature in given and feature in wanted)
-    return all(set(given[name].split(",")) & set(wanted[name].split(",")) for name in both)
+    for name, values in feats:
+        differs = name in features and wanted.get(name, values) != values
+        if differs and set(values.split(",")).isdisjoint(wanted[name].split(",")):
+            return False
+    return True
 
 
 def _totals(counts: Counter[tuple[str, str]], side: int) -> Counter[str]:

@@ -69,8 +69,9 @@ def run(
     for number, sentence in enumerate(treebank, 1):
         parsed = parse(sentence, number)
         for arc in arcs_of(parsed.words):
+            objection = structural_objection(arc)
             for kind in (kind for kind in harvest.left_out if kind[0] == arc.relation):
-                found = _pair_for(lexicon, parsed, arc, kind[1])
+                found = objection or _pair_for(lexicon, parsed, arc, kind[1])
                 if isinstance(found, str):
                     harvest.left_out[kind][found] += 1
                 elif (texts := (found["sentence_good"], found["sentence_bad"])) in seen:
@@ -117,8 +118,6 @@ def _explain_nothing(harvest: Harvest) -> str:
 def _pair_for(lexicon: Lexicon, parsed: Parsed, arc: Arc, feature: str) -> Record | str:
     """One pair for the arc, or why there is none."""
     controller, target = arc.controller, arc.target
-    if objection := structural_objection(arc):
-        return objection
     value = controller.value(feature)
     if not (value and target.value(feature)):
         return "a word lacks the feature, or has several values"

@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import pairwise
 
 from treelens.treebank.labels import universal
@@ -18,9 +19,11 @@ _PARTS_OF_A_WORD = ("goeswith", "fixed", "reparandum")
 class Word:
     """
     key: the form in lower case
+    relation: the label without its subtype
     span: in the text, of the word or of the multi-word token that holds it
     is_fused: whether it is part of a multi-word token
     leans: whether it is written together with the next word, as the French article in l'eau
+    is_regular: not misspelt, shortened, foreign, or a part of something larger
     """
 
     position: int
@@ -30,6 +33,7 @@ class Word:
     upos: str
     feats: dict[str, str]
     label: str
+    relation: str
     parent: "Word | None" = None
     children: list["Word"] = field(default_factory=list)
     previous: "Word | None" = None
@@ -38,10 +42,7 @@ class Word:
     is_fused: bool = False
     is_joined: bool = False
     leans: bool = False
-
-    @property
-    def relation(self) -> str:
-        return universal(self.label)
+    is_regular: bool = True
 
     def dependents(self, *relations: str) -> list["Word"]:
         return [child for child in self.children if child.relation in relations]
@@ -57,12 +58,6 @@ class Word:
         unmarked = "Fin" if "Mood" in self.feats else None
         return self.upos in ("VERB", "AUX") and self.feats.get("VerbForm", unmarked) == "Fin"
 
-    @property
-    def is_regular(self) -> bool:
-        """Not misspelt, shortened, foreign, or a part of something larger."""
-        is_part = self.relation in _PARTS_OF_A_WORD or self.dependents(*_PARTS_OF_A_WORD)
-        return not is_part and _IRREGULAR.isdisjoint(self.feats)
-
 
 @dataclass(frozen=True)
 class Parsed:
@@ -71,6 +66,7 @@ class Parsed:
     words: list[Word]
 
 
+@lru_cache(maxsize=2**14)
 def key_of(form: str) -> str:
     # Python lowers the Turkish dotted capital to two characters.
     return unicodedata.normalize("NFC", form).replace("İ", "i").lower()
@@ -80,22 +76,26 @@ def parse(sentence: Sentence, number: int) -> Parsed:
     """If the text is not the sentence's tokens, no word has a span."""
     columns = (sentence.words, sentence.lemmas, sentence.upos, sentence.feats, sentence.labels)
     words = [
-        Word(position, form, key_of(form), lemma, upos, feats, label)
+        Word(position, form, key_of(form), lemma, upos, feats, label, universal(label))
         for position, (form, lemma, upos, feats, label) in enumerate(zip(*columns, strict=True))
     ]
     for word, parent in zip(words, sentence.heads, strict=True):
         if parent:
             word.parent = words[parent - 1]
             word.parent.children.append(word)
+        if not _IRREGULAR.isdisjoint(word.feats):
+            word.is_regular = False
+        if word.relation in _PARTS_OF_A_WORD:
+            word.is_regular = (word.parent or word).is_regular = False
     for word, following in pairwise(words):
         word.next, following.previous = following, word
     text = sentence.comment("text") or spelled_text(sentence)
     for token, start, end in token_spans(sentence, text) or ():
         before, after = text[max(start - 2, 0) : start], text[end : end + 2]
-        for word in (words[position] for position in token.words):
+        is_joined = _touches(before[::-1]) or _touches(after)
+        for word in words[token.words.start : token.words.stop]:
             word.span, word.is_fused = (start, end), len(token.words) > 1
-            word.leans = after[:1].isalpha()
-            word.is_joined = _touches(before[::-1]) or _touches(after)
+            word.leans, word.is_joined = after[:1].isalpha(), is_joined
     return Parsed(sentence.comment("sent_id") or str(number), text, words)
 
 

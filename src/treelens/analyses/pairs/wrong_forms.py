@@ -30,24 +30,35 @@ class Candidate(NamedTuple):
 def wrong_form(lexicon: Lexicon, arc: Arc, feature: str, bad_value: str) -> Candidate | str:
     """The form with that value, or why there is none to trust."""
     target = arc.target
-    goods = lexicon.forms.get(analysis_of(target), Counter())
-    bads = lexicon.forms.get(analysis_of(target, {feature: bad_value}))
-    if not bads or set(bads) == {target.key}:
-        return NO_OTHER_FORM
-    bad = min(bads, key=lambda form: (-bads[form], form))
-    if bad == target.key:
-        return NO_OTHER_FORM
-    if not all(_is_usual(form, forms, arc) for form, forms in ((target.key, goods), (bad, bads))):
-        return "several forms have the same lemma and features"
+    if arc.clause:
+        bad, doubt = _other_form(lexicon, arc, feature, bad_value)
+    else:
+        key = target.key, analysis_of(target), feature, bad_value
+        if key not in lexicon.other_forms:
+            lexicon.other_forms[key] = _other_form(lexicon, arc, feature, bad_value)
+        bad, doubt = lexicon.other_forms[key]
     candidate = Candidate(arc, feature, target.feats[feature], bad_value, bad)
-    checks = (
-        _differs_in_more,
-        _might_fit,
-        _controller_is_unsure,
-        _might_agree_elsewhere,
-        _sounds_wrong,
+    return (
+        doubt
+        or _controller_is_unsure(lexicon, candidate)
+        or _might_agree_elsewhere(lexicon, candidate)
+        or _sounds_wrong(lexicon, candidate)
+        or candidate
     )
-    return next(filter(None, (check(lexicon, candidate) for check in checks)), candidate)
+
+
+def _other_form(lexicon: Lexicon, arc: Arc, feature: str, bad_value: str) -> tuple[str, str | None]:
+    """The form, and any doubt that the target and its clause raise."""
+    target = arc.target
+    bads = lexicon.forms.get(analysis_of(target, {feature: bad_value}), Counter())
+    bad = min(bads, key=lambda form: (-bads[form], form), default=target.key)
+    if bad == target.key:
+        return bad, NO_OTHER_FORM
+    goods = lexicon.forms.get(analysis_of(target), Counter())
+    if not (_is_usual(target.key, goods, arc) and _is_usual(bad, bads, arc)):
+        return bad, "several forms have the same lemma and features"
+    candidate = Candidate(arc, feature, target.feats[feature], bad_value, bad)
+    return bad, _differs_in_more(lexicon, candidate) or _might_fit(lexicon, candidate)
 
 
 def _is_usual(form: str, forms: Counter[str], arc: Arc) -> bool:
@@ -78,7 +89,7 @@ def _might_fit(lexicon: Lexicon, candidate: Candidate) -> str | None:
     target, readings = arc.target, lexicon.analyses[candidate.bad]
     if arc.clause:
         return fits if _verb_might_fit(lexicon, candidate, arc.clause) else None
-    alike = Counter[Feats]()
+    alike: Counter[Feats] = Counter()
     for analysis, count in readings.items():
         if analysis.upos in ("DET", "ADJ"):
             alike[analysis.feats] += count
@@ -152,7 +163,7 @@ def _controller_is_unsure(lexicon: Lexicon, candidate: Candidate) -> str | None:
         is_open = (is_ambiguous or looks_unmarked) and not _is_pinned(lexicon, candidate)
         return unsure if is_open else None
     if feature == "Gender":
-        genders = lexicon.lemma_values[controller.lemma, feature]
+        genders = lexicon.genders[controller.lemma]
         is_known = genders.total() > 2 or _is_pinned(lexicon, candidate)
         return unsure if genders[candidate.bad_value] or not is_known else None
     others = lexicon.forms.get(analysis_of(controller, {feature: candidate.bad_value}))

@@ -41,7 +41,7 @@ class TraceFindings(Findings):
                 continue
             (intact,), best = self.accuracies(pair, "intact"), self.accuracies(pair, "best")[-1]
             count = best["heads_used"]
-            marks = [mark_of("intact", intact), mark_of(f"best {count} changed", best)]
+            marks = [mark_of("intact", intact), mark_of(f"{count} best", best)]
             if control := self.median_control(pair):
                 marks.append(mark_of(f"{count} random", control, True))
             marks += [

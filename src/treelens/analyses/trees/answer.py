@@ -39,6 +39,8 @@ def on_trees(run: TreeQueries, pair: Pair) -> Answer | None:
     )
     if list(rivals) == ["chain"] and not unbeaten:
         verdict = "more than a chain of neighbours"
+    if nonce := found.get(_CONTROLS["nonce"]):
+        verdict += f"; with senseless words, {nonce.value:.0f}%"
     sentence = f"{how} find the parent of {ours.value:.0f}% of words, {verdict}."
     marks = [mark_of("model", ours), *(mark_of(name, c, True) for name, c in found.items())]
     item = "study_trees" if STUDY.is_met(run.layout) else "beyond_methods"

@@ -37,7 +37,7 @@ _SCHEMES = {
 def on_methods(opening: str, names: Iterable[str], heads: int) -> Statement:
     texts = [_METHODS.get(name, f"the method {name}").format(heads=heads) for name in names]
     cites = [key for name in names for key in _CITES.get(name, ())]
-    return Statement(f"{opening} {'; '.join(texts)}.", cites)
+    return Statement(f"{opening} {'; and '.join(texts)}.", cites)
 
 
 class TreeFindings(TreeQueries):
