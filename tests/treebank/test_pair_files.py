@@ -66,6 +66,7 @@ def test_a_layout_or_named_columns_say_which_is_good(tmp_path):
         (json_lines("a", "b"), "has: a, b"),
         ("he is\nhe are\n", "say which comes first"),
         ("True\the is\nTrue\tit is\nFalse\tit are", "pairs:1: no False line"),
+        ("True\the is\tchecked\nFalse\the are", "pairs:1: the line has more than a mark"),
         (json_lines() + '{"sentence_good": "a"}', "pairs:3: sentence_bad is missing"),
         (json_lines()[:-9], "pairs:2: the line is not"),
         ("", "is empty"),

@@ -131,7 +131,9 @@ def _from_marked_lines(lines: list[tuple[int, str]]) -> _Entries:
         sentence = line[marked.end() :].strip().rstrip(marked[2])
         if marked[2] != "\t" or re.fullmatch(r'"([^"]|"")*"', sentence):
             sentence = marked[2].join(_cells(sentence, marked[2]))
-        if marked[1].lower() == "true":
+        if "\t" in sentence:
+            yield number, partial(_refuse, "the line has more than a mark and a sentence")
+        elif marked[1].lower() == "true":
             if unanswered:
                 yield unanswered, partial(_refuse, "no False line follows this True line")
             good, unanswered = sentence, number
