@@ -1,5 +1,4 @@
-# Agreement in each default language, and the heads behind it in three. `make docs` runs it twice:
-# for `judge` as it is, and for `trace` with `only_languages: [en, de, fr]`.
+# Agreement in each default language.
 papers: false
 results: results/agreement
 analyses: [pairs, judge]

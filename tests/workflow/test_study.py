@@ -219,6 +219,10 @@ def test_new_weights_stay_new_after_downloads(study, tiny):
     command(study, "run", "downloads")
     jobs = planned(study)
     assert (jobs["extract_attention"], jobs["score_checkpoint"], jobs["fetch_model"]) == (3, 0, 0)
+    assert jobs["judge_pairs"] == 1
+    with open(study / "encoder/tokenizer.json", "a") as file:  # which a checkpoint may borrow
+        file.write("\n")
+    assert planned(study)["score_checkpoint"] == 2
 
 
 def test_a_failed_job_gives_its_cause_and_its_log(tiny, tmp_path, sample):

@@ -12,11 +12,11 @@ SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tiktoken")
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin", "adapter_model.*")
 ADAPTER_CONFIG = "adapter_config.json"
 # A Trainer leaves logs and results beside the model, and those are no part of it.
-_DEFINING = (
-    *(*WEIGHTS, "config.json", ADAPTER_CONFIG, "*.index.json", "*.py"),
+_TOKENIZER = (
     *("tokenizer*", "*_tokens*.json", "*vocab*", "merges.txt", "*.model", "*.spm"),
     *("*.codes", "*.tiktoken"),
 )
+_DEFINING = (*WEIGHTS, "config.json", ADAPTER_CONFIG, "*.index.json", "*.py", *_TOKENIZER)
 
 
 def adapter_base(folder: Path) -> tuple[str, str | None] | None:
@@ -57,6 +57,10 @@ def content_digest(folder: Path) -> str:
         return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
     return remembered(["files", stamp(folder)], compute)
+
+
+def tokenizer_digests(folder: Path) -> list[str]:
+    return [sha256(path) for path in defining_files(folder) if any(map(path.match, _TOKENIZER))]
 
 
 def weight_bytes(folder: Path) -> int:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from treelens.errors import TreelensError
-from treelens.models.model_files import content_digest
+from treelens.models.model_files import content_digest, tokenizer_digests
 from treelens.plan.analysis import Analysis, unmet
 from treelens.plan.checkpoints import resolve_series, split_key
 from treelens.plan.grid import Grid
@@ -222,3 +222,10 @@ class Layout:
         keys = ("name", "revision", "trust_remote_code", "precision", "start")
         digest = content_digest(folder) if folder.is_dir() else None
         return {"spec": {key: entry[key] for key in keys if key in entry}, "files": digest}
+
+    def tokenizer_identity(self, model: str) -> list[Any]:
+        """What a checkpoint may borrow from its model. New weights do not change it."""
+        entry = self.model_settings(split_key(model)[0])
+        folder = Path(entry["name"]).expanduser()
+        files = tokenizer_digests(folder) if folder.is_dir() else None
+        return [entry["name"], entry.get("revision"), files]

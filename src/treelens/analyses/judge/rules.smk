@@ -11,6 +11,12 @@ agreement_inputs = lambda w: {
 }
 
 
+def final_model(wildcards):
+    """A checkpoint needs it only for its tokenizer, which a parameter stands for."""
+    key, step = split_key(wildcards.model)
+    return layout.model(key) if step is None else ancient(layout.model(key))
+
+
 rule fetch_paradigm:
     output:
         layout.paradigm("{paradigm}"),
@@ -33,7 +39,7 @@ rule judge_pairs:
     input:
         unpack(lambda w: agreement_inputs(w) if w.suite == judge_plan.AGREEMENT else {}),
         model=layout.model("{model}"),
-        final=lambda w: layout.model(split_key(w.model)[0]),
+        final=final_model,
         files=lambda w: [path for path, _ in suite_files(w)],
     output:
         layout.scores("{language}", "{model}", "judge-{suite}"),
@@ -51,5 +57,6 @@ rule judge_pairs:
         step=step("treelens.analyses.judge.steps:judge_pairs"),
         files=lambda w: [digest for _, digest in suite_files(w)],
         settings=chosen(settings["judge"], "pairs", "scoring", "pll"),
+        tokenizer=lambda w: layout.tokenizer_identity(w.model),
     script:
         RUN_STEP
