@@ -3,7 +3,7 @@
 from treelens.code_hash import code_hash, pages_hash, registered_hash
 from treelens.files import sha256
 from treelens.machine import QUIET_JOBS
-from treelens.plan.checkpoints import checkpoint_key
+from treelens.plan.checkpoints import checkpoint_key, split_key
 from treelens.plan.layout import SELECTION, test_of_suffix
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Pair, method_of, role_of
 from treelens.registry import find_signal
@@ -41,6 +41,12 @@ def pair_of(wildcards):
 
 def scheme_of(wildcards):
     return grid.scheme(wildcards.language)
+
+
+def final_model(wildcards):
+    """A checkpoint needs it only for its tokenizer, which a parameter stands for."""
+    key, step = split_key(wildcards.model)
+    return layout.model(key) if step is None else ancient(layout.model(key))
 
 
 def corpora(*names, signal=lambda wildcards: "attention"):

@@ -2,19 +2,12 @@
 
 from treelens.analyses.judge import plan as judge_plan, suites as judge_suites
 from treelens.analyses.pairs.record import pairs_folder, yield_file
-from treelens.plan.checkpoints import split_key
 
 suite_files = lambda w: map(users_file, judge_plan.suites(layout).get(w.suite, ()))
 agreement_inputs = lambda w: {
     "folder": pairs_folder(layout, w.language),
     "counts": yield_file(layout, w.language),
 }
-
-
-def final_model(wildcards):
-    """A checkpoint needs it only for its tokenizer, which a parameter stands for."""
-    key, step = split_key(wildcards.model)
-    return layout.model(key) if step is None else ancient(layout.model(key))
 
 
 rule fetch_paradigm:
