@@ -117,11 +117,13 @@ class Intake:
                 "cover this language?"
             )
         if counts["ties"]:
-            found.append(f"In {counts['ties']:,} pairs {SAME_PIECES}. A tie counts as wrong.")
+            found.append(
+                f"In {counts['ties']:,} of the pairs, {SAME_PIECES}. A tie counts as wrong."
+            )
         if counts["nested"]:
             found.append(
-                f"In {counts['nested']:,} pairs one form's pieces begin the other's, so a causal "
-                f"model always prefers the shorter. `judge` with {whole} has no such bias."
+                f"In {counts['nested']:,} of the pairs, one form's pieces begin the other's, so a "
+                f"causal model always prefers the shorter. `judge` with {whole} has no such bias."
             )
         if counts["unmarked"]:
             found.append(

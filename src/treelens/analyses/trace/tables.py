@@ -45,7 +45,15 @@ def trace_heads(run: TraceFindings) -> Table:
         f"the first {settings['pairs']} pairs are used on each side. Each row is tested alone."
     )
     columns = ["Language", "Model", "Agreement", "First heads", "Intact", f"Best {settings['top']}"]
-    columns += ["Random", "p", "Turned by", "Tracking", "Shared", "Pairs", "Left out"]
+    columns += [
+        "Random",
+        "p",
+        "Turned by",
+        "Tracking",
+        "Shared",
+        "Test pairs",
+        "Left out, both sides",
+    ]
     return Table(columns, rows, " ".join(notes))
 
 
