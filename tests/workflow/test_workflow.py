@@ -163,6 +163,19 @@ def test_a_malformed_treebank_fails_cleanly(tmp_path):
     assert not list(tmp_path.glob("results/data/en/*"))
 
 
+def test_an_edited_copy_of_ud_reaches_the_very_next_run(tmp_path, sample):
+    (folder := tmp_path / "ud/r2.6/UD_Mine-Own").mkdir(parents=True)
+    treebank = {"name": "Mine-Own", "tag": "r2.6", "splits": ["dev"]}
+    config = {"ud_dir": "ud", "languages": {"en": {"selection": treebank}}}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    target = "results/data/en/selection.conllu"
+    for count in (5, 6):
+        treelens.write(folder / "en_own-ud-dev.conllu", sample[:count])
+        done = treelens_command("run", target, cwd=tmp_path)
+        assert done.returncode == 0, done.stderr
+        assert len(treelens.read(tmp_path / target)) == count
+
+
 def test_another_snakefile_can_use_ours_as_a_module(tmp_path):
     (tmp_path / "config.yaml").write_text("a_key_of_the_host: 1")
     (tmp_path / "Snakefile").write_text(

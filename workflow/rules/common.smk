@@ -3,7 +3,7 @@
 from treelens.code_hash import code_hash, pages_hash, registered_hash
 from treelens.files import sha256
 from treelens.machine import QUIET_JOBS
-from treelens.plan.checkpoints import checkpoint_key, split_key
+from treelens.plan.checkpoints import checkpoint_key
 from treelens.plan.layout import SELECTION, test_of_suffix
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Pair, method_of, role_of
 from treelens.registry import find_signal
@@ -43,12 +43,6 @@ def scheme_of(wildcards):
     return grid.scheme(wildcards.language)
 
 
-def final_model(wildcards):
-    """A checkpoint needs it only for its tokenizer, which a parameter stands for."""
-    key, step = split_key(wildcards.model)
-    return layout.model(key) if step is None else ancient(layout.model(key))
-
-
 def corpora(*names, signal=lambda wildcards: "attention"):
     """The inputs of `job.corpus(name)`: for "selection", and for "test"."""
 
@@ -74,12 +68,18 @@ def run_settings(wildcards):
     return settings | {"analyses": layout.asked}
 
 
+def undated(path):
+    """A user's file, whose date must not count.
+
+    Never a job's output: when that job runs, Snakemake skips the checks of what lies behind it.
+    """
+    return path if path.startswith(f"{RESULTS}/") else ancient(path)
+
+
 def users_file(path):
     """An input and its digest. Only that decides a rerun, since a copy may bring an older date."""
     is_made_here = path.startswith(f"{RESULTS}/")
-    return (
-        (path, None) if is_made_here or not os.path.isfile(path) else (ancient(path), sha256(path))
-    )
+    return undated(path), None if is_made_here or not os.path.isfile(path) else sha256(path)
 
 
 def item_code(wildcards):

@@ -33,7 +33,9 @@ class ModelSpec:
     def from_file(cls, path: PathLike) -> Self:
         """From the file that stands for a model in the workflow."""
         keys = ("name", "revision", "trust_remote_code", "precision", "start")
-        return cls(**{key: value for key, value in read_json(path).items() if key in keys})
+        content = read_json(path)
+        lender = tuple(content.get("tokenizer_of", ())) or None
+        return cls(**{key: content[key] for key in keys if key in content}, tokenizer_of=lender)
 
 
 @dataclass(frozen=True)

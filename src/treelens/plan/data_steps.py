@@ -50,6 +50,9 @@ def pin_model(identity: dict[str, Any]) -> dict[str, Any]:
         folder, _ = locate_model(replace(spec, name=base[0], revision=base[1]))
     pinned = asdict(replace(spec, revision=revision))
     del pinned["device"], pinned["tokenizer_of"]
+    if lender := identity.get("lender"):
+        _, commit = locate_model(replace(spec, name=lender["name"], revision=lender["revision"]))
+        pinned |= {"tokenizer_of": [lender["name"], commit], "tokenizer_files": lender["files"]}
     return pinned | {"files": identity["files"], "parameters": _count_weights(folder, spec)}
 
 

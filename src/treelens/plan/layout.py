@@ -221,11 +221,13 @@ class Layout:
         folder = Path(entry["name"]).expanduser()
         keys = ("name", "revision", "trust_remote_code", "precision", "start")
         digest = content_digest(folder) if folder.is_dir() else None
-        return {"spec": {key: entry[key] for key in keys if key in entry}, "files": digest}
+        identity = {"spec": {key: entry[key] for key in keys if key in entry}, "files": digest}
+        final, step = split_key(model)
+        return identity if step is None else identity | {"lender": self._tokenizer_identity(final)}
 
-    def tokenizer_identity(self, model: str) -> list[Any]:
+    def _tokenizer_identity(self, model: str) -> dict[str, Any]:
         """What a checkpoint may borrow from its model. New weights do not change it."""
-        entry = self.model_settings(split_key(model)[0])
+        entry = self.model_settings(model)
         folder = Path(entry["name"]).expanduser()
         files = tokenizer_digests(folder) if folder.is_dir() else None
-        return [entry["name"], entry.get("revision"), files]
+        return {"name": entry["name"], "revision": entry.get("revision"), "files": files}

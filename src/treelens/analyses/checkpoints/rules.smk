@@ -6,7 +6,6 @@ from treelens.analyses.checkpoints.record import heads_at
 rule score_checkpoint:
     input:
         model=layout.model(checkpoint_key("{model}", "{step}")),
-        final=ancient(layout.model("{model}")),
         selection=layout.treebank("{language}", "selection"),
         test=layout.treebank("{language}", "evaluation"),
     output:
@@ -28,6 +27,5 @@ rule score_checkpoint:
         code=registered_hash(find_signal("attention")),
         selections=lambda w: [grid.headline(pair_of(w), m)._asdict() for m in grid.curve_methods],
         scheme=scheme_of,
-        tokenizer=lambda w: layout.tokenizer_identity(w.model),
     script:
         RUN_STEP

@@ -6,7 +6,6 @@ from treelens.analyses.heads.run import choose_relations
 from treelens.analyses.heads.run import run as run_heads
 from treelens.analyses.trees.rows import chain_rows, depacc_rows, tree_columns, tree_rows
 from treelens.analyses.trees.selection_steps import select_on
-from treelens.models.identity import ModelSpec
 from treelens.plan.job import Job
 from treelens.plan.job_model import load_job_model
 from treelens.plan.trials import Selection, usual_root
@@ -17,8 +16,7 @@ from treelens.treebank.reader import read_treebank
 
 
 def score_checkpoint(job: Job) -> Iterator[Row]:
-    final = ModelSpec.from_file(job.input.final)
-    model = load_job_model(job, tokenizer_of=(final.name, final.revision))
+    model = load_job_model(job)
     scheme, scratch = job.scheme, job.resources.tmpdir
     size = job.params.selections[0]["size"]
     selected, tested = read_treebank(job.input.selection)[:size], read_treebank(job.input.test)

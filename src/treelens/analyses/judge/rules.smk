@@ -32,7 +32,6 @@ rule judge_pairs:
     input:
         unpack(lambda w: agreement_inputs(w) if w.suite == judge_plan.AGREEMENT else {}),
         model=layout.model("{model}"),
-        final=final_model,
         files=lambda w: [path for path, _ in suite_files(w)],
     output:
         layout.scores("{language}", "{model}", "judge-{suite}"),
@@ -50,6 +49,5 @@ rule judge_pairs:
         step=step("treelens.analyses.judge.steps:judge_pairs"),
         files=lambda w: [digest for _, digest in suite_files(w)],
         settings=chosen(settings["judge"], "pairs", "scoring", "pll"),
-        tokenizer=lambda w: layout.tokenizer_identity(w.model),
     script:
         RUN_STEP

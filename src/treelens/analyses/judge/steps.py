@@ -13,7 +13,6 @@ from treelens.analyses.judge.suites import fetch_paradigm
 from treelens.analyses.judge.summary import clusters_of, group_score, groups_of, paradigm_weights
 from treelens.analyses.pairs.stored import stored_pairs
 from treelens.errors import Unanswerable
-from treelens.models.identity import ModelSpec
 from treelens.plan.checkpoints import split_key
 from treelens.plan.job import Job
 from treelens.plan.job_model import load_job_model
@@ -43,8 +42,7 @@ def judge_pairs(job: Job) -> Iterator[Row]:
             paradigms = by_paradigm(stored_pairs(job.input.folder, job.input.counts, "evaluation"))
         else:
             paradigms = by_paradigm(read_sources(list(job.input.files), PairFormat()))
-        final = ModelSpec.from_file(job.input.final)
-        model = load_job_model(job, with_head=True, tokenizer_of=(final.name, final.revision))
+        model = load_job_model(job, with_head=True)
         usual = "word" if suite == AGREEMENT and not model.info.causal else "sentence"
         scoring = usual if settings["scoring"] == "auto" else settings["scoring"]
         answers = run(model, key, paradigms, scoring, settings["pll"], settings["pairs"])
