@@ -216,7 +216,7 @@ def _overlap_caveat(ranked: Side, tested: Side) -> list[str]:
     seen = {pair.good for pair, _ in ranked.planned}
     count = sum(pair.good in seen for pair, _ in tested.planned)
     text = (
-        f"{count:,} test pairs have a sentence that also ranked the heads (overlap), so the "
+        f"{count:,} of the test pairs have a sentence that also ranked the heads (overlap), so the "
         "effects may be too large."
     )
     return [text] if count else []
