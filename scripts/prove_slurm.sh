@@ -27,7 +27,7 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_Core_Memory
 SlurmdParameters=config_overrides
 MpiDefault=none
-MinJobAge=600
+MinJobAge=7200
 GresTypes=gpu
 NodeName=$(hostname -s) NodeAddr=127.0.0.1 CPUs=8 RealMemory=64000 Gres=gpu:1
 PartitionName=cpu Nodes=ALL Default=YES State=UP
