@@ -11,11 +11,11 @@ from treelens.memo import remembered
 SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tiktoken")
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin", "adapter_model.*")
 ADAPTER_CONFIG = "adapter_config.json"
-# A Trainer leaves logs and results beside the model, and those are no part of it.
 _TOKENIZER = (
     *("tokenizer*", "*_tokens*.json", "*vocab*", "merges.txt", "*.model", "*.spm"),
     *("*.codes", "*.tiktoken"),
 )
+# A Trainer leaves logs and results beside the model, and those are no part of it.
 _DEFINING = (*WEIGHTS, "config.json", ADAPTER_CONFIG, "*.index.json", "*.py", *_TOKENIZER)
 
 

@@ -86,7 +86,9 @@ def parse(sentence: Sentence, number: int) -> Parsed:
         if not _IRREGULAR.isdisjoint(word.feats):
             word.is_regular = False
         if word.relation in _PARTS_OF_A_WORD:
-            word.is_regular = (word.parent or word).is_regular = False
+            word.is_regular = False
+            if word.parent:
+                word.parent.is_regular = False
     for word, following in pairwise(words):
         word.next, following.previous = following, word
     text = sentence.comment("text") or spelled_text(sentence)
