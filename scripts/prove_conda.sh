@@ -18,7 +18,9 @@ imports_alone() {
     done
     return 1
 }
-imports_alone model models signals store plan/*_steps.py analyses/{ablation,checkpoints,reducibility}/*step*.py
-imports_alone analysis parsing plan/*_steps.py analyses/{trees,heads,papers,probes,few_sentences}/*steps.py
+imports_alone model models signals store plan/*_steps.py \
+    analyses/{ablation,checkpoints,judge,reducibility,trace}/*step*.py
+imports_alone analysis parsing plan/*_steps.py \
+    analyses/{few_sentences,heads,judge,pairs,papers,probes,trees}/*steps.py
 imports_alone report report analyses/*/{*tables,*figures,findings}.py
 same_tables_as_the_local_demo conda

@@ -68,18 +68,25 @@ def run_settings(wildcards):
     return settings | {"analyses": layout.asked}
 
 
+def is_made_here(path):
+    return path.startswith(f"{RESULTS}/")
+
+
 def undated(path):
     """A user's file, whose date must not count.
 
     Never a job's output: when that job runs, Snakemake skips the checks of what lies behind it.
     """
-    return path if path.startswith(f"{RESULTS}/") else ancient(path)
+    return path if is_made_here(path) else ancient(path)
+
+
+def source_files(language, role):
+    return [undated(path) for path in layout.source_paths(language, role)]
 
 
 def users_file(path):
     """An input and its digest. Only that decides a rerun, since a copy may bring an older date."""
-    is_made_here = path.startswith(f"{RESULTS}/")
-    return undated(path), None if is_made_here or not os.path.isfile(path) else sha256(path)
+    return undated(path), None if is_made_here(path) or not os.path.isfile(path) else sha256(path)
 
 
 def item_code(wildcards):

@@ -45,7 +45,7 @@ rule fetch_model:
 rule prepare_treebank:
     input:
         # The digest in params decides a rerun, so that a file saved unchanged starts none.
-        lambda w: [undated(path) for path in layout.source_paths(w.language, w.role)],
+        lambda w: source_files(w.language, w.role),
     output:
         treebank=layout.treebank("{language}", "{role}"),
         provenance=layout.treebank("{language}", "{role}", "json"),

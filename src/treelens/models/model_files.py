@@ -60,7 +60,8 @@ def content_digest(folder: Path) -> str:
 
 
 def tokenizer_digests(folder: Path) -> list[str]:
-    return [sha256(path) for path in defining_files(folder) if any(map(path.match, _TOKENIZER))]
+    files = [path for path in defining_files(folder) if any(map(path.match, _TOKENIZER))]
+    return remembered(["tokenizer", stamp(folder)], lambda: [sha256(path) for path in files])
 
 
 def weight_bytes(folder: Path) -> int:

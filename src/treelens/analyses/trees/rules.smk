@@ -190,9 +190,7 @@ rule evaluate_transfer:
 rule build_preset:
     input:
         unpack(lambda w: trees_plan.preset_inputs(layout, w.name)),
-        texts=lambda w: ancient(
-            layout.source_paths(w.name, "selection") if w.name in grid.languages else []
-        ),
+        texts=lambda w: source_files(w.name, "selection") if w.name in grid.languages else [],
     output:
         trees_plan.preset(layout, "{name}"),
     log:
