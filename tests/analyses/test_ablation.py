@@ -103,6 +103,7 @@ def many_pairs():
 def test_named_heads_take_their_means():
     network, tokenizer = model = tiny_models.build("llama", task=hf.AutoModelForCausalLM)
     found = treelens.ablate(PAIRS, model, heads=["1-0"], with_="mean", controls=0)
+    assert "Brackets hold" in str(found) and "controls each" not in str(found)
     projection, seen = network.eval().model.layers[1].self_attn.o_proj, []
     with projection.register_forward_pre_hook(lambda _, given: seen.append(given[0][0, :, :8])):
         for ids in {tuple(tokenizer(text)["input_ids"][:-1]) for pair in PAIRS for text in pair}:

@@ -242,6 +242,7 @@ def test_pairs_that_a_causal_model_cannot_fairly_be_asked_are_counted(records):
     ]
     found = treelens.trace(records[20:28], model, test=[*unfair, *records[2:6]], top=1, controls=0)
     assert (found.pairs, sorted(found.reasons.values()), found.p) == (4, [1, 1], None)
+    assert "Brackets hold" in str(found) and "controls each" not in str(found)
 
 
 def test_pairs_without_values_take_the_mean_and_refuse_a_swap(records):

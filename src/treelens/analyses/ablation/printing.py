@@ -54,10 +54,9 @@ def _outcomes(found: "Ablation") -> Table:
     for name, file in by_file.items():
         rows.append(_row(f"{name} ({file['pairs']} pairs), intact", file["intact"]))
         rows.append(_row(f"{name}, without the heads", file["ablated"]))
-    note = (
-        f"Each of the {len(controls)} controls removes as many random heads from each layer. The "
-        "margin is in nats. Brackets hold paired 95% intervals over pairs."
-    )
+    note = "The margin is in nats. Brackets hold paired 95% intervals over pairs."
+    if controls:
+        note = f"{len(controls)} controls each remove as many random heads in each layer. {note}"
     return Table(["", "Accuracy", "Margin"], rows, note)
 
 

@@ -79,10 +79,10 @@ def judge_loss(
         return ControlTest(p, False, f"No verdict: {share} of the pieces are unknown to the model.")
     effect = "lowers the margin" if loss.high < 0 else "does not surely lower the margin"
     if p is None or count < ENOUGH_CONTROLS:
-        cause = "these layers allow only" if count < asked else "there are only"
+        cause = f"these layers allow only {count}" if count < asked else f"you asked for {count}"
         verdict = (
-            f"{subject} {effect}. No verdict against the controls: {cause} {count} distinct "
-            f"ones, and a p of {LEVEL} takes {ENOUGH_CONTROLS}."
+            f"{subject} {effect}. No verdict against the controls: a p of {LEVEL} takes "
+            f"{ENOUGH_CONTROLS} distinct ones, and {cause}."
         )
         return ControlTest(p, False, verdict)
     as_low = sum(other <= margin for other in others)

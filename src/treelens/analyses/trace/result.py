@@ -137,10 +137,9 @@ def _together(kind: KindTrace) -> Table:
         [name, accuracy_cell(point), nats(point.margin, point.margin_low, point.margin_high)]
         for name, point in named
     ]
-    note = (
-        f"Each of the {len(controls)} controls changes as many random heads in each layer. "
-        "Brackets hold 95% intervals, and the margin is in nats."
-    )
+    note = "Brackets hold 95% intervals, and the margin is in nats."
+    if controls:
+        note = f"{len(controls)} controls each change as many random heads in each layer. {note}"
     return Table(["Heads changed", "Accuracy", "Margin"], rows, note)
 
 
