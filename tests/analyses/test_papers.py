@@ -30,7 +30,7 @@ def test_a_papers_headline_is_its_best_parser_and_not_a_baseline(tmp_path):
     row = ROW | {"experiment": "reducibility", "model": "bert-large", "subset": "first"}
     rows = [row | {"method": "left-chain", "value": 6.8}, row | {"method": "r-punct", "value": 40}]
     (paragraph,) = findings_with("papers", tmp_path, rows).answer()
-    assert paragraph.endswith("reducible punctuation in en (Table 1), 40.0 against 40.6.")
+    assert paragraph.endswith("reducible punctuation in English (Table 1), 40.0 against 40.6.")
 
 
 @pytest.mark.parametrize(("language", "quoted"), [("en", 1), ("fr", 0)])

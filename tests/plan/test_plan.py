@@ -10,7 +10,7 @@ import pytest
 
 from helpers import ROOT
 from treelens import code_hash, defaults
-from treelens.analyses.trees.plan import starting_parser
+from treelens.analyses.trees.plan import scores_of, starting_parser
 from treelens.analyses.trees.studies import measured_ensembles
 from treelens.errors import TreelensError
 from treelens.plan import contents
@@ -178,6 +178,23 @@ def test_fewer_languages_leave_items_out():
         "beyond_transfer",
         "ensembles_figure6_languages",
     } <= every - few
+
+
+@pytest.mark.parametrize(
+    ("figure", "languages"),
+    [
+        ("ensembles_figure3_trees", "en id ja"),
+        ("ensembles_figure4_shared_heads", "en de fr cs ja"),
+        ("ensembles_figure6_languages", "fr de en cs"),
+        ("beyond_transfer", "en de fr cs fi id tr ko ja"),
+    ],
+)
+def test_a_figure_gets_the_warnings_of_the_selections_that_it_shows(figure, languages):
+    layout = Layout(Grid(load_settings()))
+    _, item = contents.all_items()[figure]
+    inputs = set(item.inputs(layout))
+    warned_of = {p.language for p in layout.grid.pairs if inputs & set(scores_of(layout, [p]))}
+    assert warned_of == set(languages.split())
 
 
 def test_an_edit_changes_only_the_hashes_that_depend_on_it(tmp_path, monkeypatch):

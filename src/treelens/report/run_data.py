@@ -83,6 +83,9 @@ class RunData:
     def language_name(self, code: str) -> str:
         return language_name(self.settings, code)
 
+    def title_of(self, pair: Pair) -> str:
+        return f"{pair.model}, {self.language_name(pair.language)}"
+
     def scheme(self, pair: Pair) -> Scheme:
         return SCHEMES[self.grid.scheme(pair.language)]
 

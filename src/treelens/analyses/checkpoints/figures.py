@@ -12,7 +12,7 @@ from treelens.analyses.checkpoints.record import heads_at, series_pairs
 from treelens.analyses.checkpoints.tables import CheckpointFindings, followed_relations
 from treelens.analyses.heads.run import commonest_best_heads
 from treelens.analyses.heads.table_file import heads_of, read_head_table
-from treelens.plan.trials import Pair, usual_root
+from treelens.plan.trials import usual_root
 from treelens.report.estimate import Estimate
 from treelens.report.style import COLOURS, GREY, MARKERS, new_panels
 
@@ -26,7 +26,7 @@ def checkpoints_curves(run: CheckpointFindings) -> Figure:
     relations = [None, *dict.fromkeys(r for pair in pairs for r in followed_relations(run, pair))]
     figure, panels = new_panels(len(methods) + len(relations), columns=4, width=2.7, height=2.1)
     for pair, colour, marker in zip(pairs, cycle(COLOURS), cycle(MARKERS)):
-        steps = run.steps(pair)
+        name, steps = run.title_of(pair), run.steps(pair)
         curves: list[tuple[str, list[Estimate | None], Estimate | None]] = []
         for method in methods:
             chain = run.chain(pair, "best-chain", usual_root(method), step=steps[0])
@@ -39,7 +39,7 @@ def checkpoints_curves(run: CheckpointFindings) -> Figure:
             curves.append((f"DepAcc, {relation or 'mean'}", scores, baseline))
         for axes, (title, scores, baseline) in zip(panels, curves, strict=True):
             values = [score.value if score else np.nan for score in scores]
-            axes.plot(steps, values, color=colour, marker=marker, markersize=4, label=_name(pair))
+            axes.plot(steps, values, color=colour, marker=marker, markersize=4, label=name)
             if baseline:
                 axes.axhline(baseline.value, color=colour, linestyle="--", linewidth=1)
             axes.set_title(title)
@@ -72,15 +72,11 @@ def checkpoints_final_heads(run: CheckpointFindings) -> Figure:
         axes.plot(steps, values, color=COLOURS[0], marker="o", markersize=4)
         axes.fill_between(steps, low, high, color=COLOURS[0], alpha=0.2, linewidth=0)
         axes.axhline(best["baseline"], color=GREY, linestyle="--", linewidth=1)
-        axes.set_title("{}\n{} {}: layer {}, head {}".format(_name(pair), *head))
+        axes.set_title("{}\n{} {}: layer {}, head {}".format(run.title_of(pair), *head))
         step_axis(axes, steps)
     figure.supxlabel("training step")
     figure.supylabel("DepAcc (%)")
     return figure
-
-
-def _name(pair: Pair) -> str:
-    return f"{pair.language}, {pair.model}"
 
 
 def step_axis(axes: Axes, steps: Sequence[int]) -> None:

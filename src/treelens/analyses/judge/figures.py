@@ -24,7 +24,7 @@ def judge_through_training(run: JudgeFindings) -> Figure:
     for (above, below), pair in zip(grid.T, pairs, strict=True):
         _draw_behaviour(above, run, pair)
         _draw_heads(below, CheckpointFindings(run.settings, run.files), pair)
-        above.set(title=f"{pair.model}, {run.language_name(pair.language)}", ylabel="accuracy (%)")
+        above.set(title=run.title_of(pair), ylabel="accuracy (%)")
         below.set(xlabel="training step", ylabel="DepAcc (%)")
         for axes in (above, below):
             step_axis(axes, list(run.layout.series(pair.model)))

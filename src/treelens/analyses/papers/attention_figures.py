@@ -11,10 +11,10 @@ from treelens.analyses.papers.examples import (
     Example,
     choose_example,
     ensembles_of,
-    languages_shown,
     members,
     readable_direction,
 )
+from treelens.analyses.papers.record import languages_shown
 from treelens.conventions import Floats
 from treelens.parsing.methods.ensembles import Ensembles
 from treelens.report.run_data import RunData
@@ -99,7 +99,7 @@ def ensembles_figure5_multipurpose(run: RunData) -> Figure:
 
 
 def ensembles_figure6_languages(run: RunData) -> Figure:
-    pairs = languages_shown(run, "head_languages", 4)
+    pairs = languages_shown(run.layout, "head_languages")
     every = [ensembles_of(run, pair) for pair in pairs]
     candidates = [key for ensembles in every for key in _with_heads(ensembles, [("amod", "d2p")])]
     relation, direction = Counter(candidates).most_common(1)[0][0]
@@ -108,7 +108,8 @@ def ensembles_figure6_languages(run: RunData) -> Figure:
     panels = []
     for pair, heads in zip(pairs, chosen, strict=True):
         example = choose_example(run, pair, [relation])
-        title = f"{pair.language}: {example.name(head)}, {relation} {direction}"
+        language = run.language_name(pair.language)
+        title = f"{language}: {example.name(head)}, {relation} {direction}"
         title += "" if head in heads else " (not selected)"
         panels.append(_head_panel(example, head, title, {"×": example.cells(relation, direction)}))
     return draw_panels([panels[start : start + 2] for start in range(0, len(panels), 2)])

@@ -36,15 +36,6 @@ class Example(NamedTuple):
         return "layer {}, head {}".format(*self.model.locate(head))
 
 
-def languages_shown(run: RunData, key: str, count: int) -> list[Pair]:
-    """The languages that `figures.<key>` names, filled up to `count` with others of the run."""
-    pairs = run.grid.across_languages if key == "tree_languages" else run.grid.multilingual
-    named = [
-        pair for code in run.settings["figures"][key] for pair in pairs if pair.language == code
-    ]
-    return list(dict.fromkeys([*named, *pairs]))[: max(count, len(named))]
-
-
 def ensembles_of(run: RunData, pair: Pair) -> Ensembles:
     parser = load_parser(run.layout.parser(run.grid.headline(pair, "ensembles")))
     return cast(EnsembleScorer, parser.scorer).ensembles

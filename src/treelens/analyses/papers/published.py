@@ -60,24 +60,25 @@ class PaperFindings(TreeQueries):
             )
         for paper in _PAPERS:
             if figures := [figure for figure in comparable if figure.paper == paper]:
-                yield _on_paper(figures, *_PAPERS[paper])
+                yield _on_paper(self, figures, *_PAPERS[paper])
 
 
-def _on_paper(figures: list[Reproduction], title: str, headline: str) -> str:
+def _on_paper(run: TreeQueries, figures: list[Reproduction], title: str, headline: str) -> str:
     far = sorted((f for f in figures if f.verdict == "differs"), key=lambda f: -abs(f.gap))
     close = f"{len(figures) - len(far)} of {len(figures)}"
     text = f"{title}: {close} published figures reproduce within {CLOSE} points."
     if leading := [figure for figure in figures if figure.entry["figure"] == headline]:
-        text += f" The headline is {_versus(leading[0])}."
+        text += f" The headline is {_versus(run, leading[0])}."
     if far:
-        furthest = listed(list(map(_versus, far[:_FURTHEST_LISTED])))
+        furthest = listed([_versus(run, figure) for figure in far[:_FURTHEST_LISTED]])
         text += f" The other {len(far)} do not. Furthest off: {furthest}."
     return text
 
 
-def _versus(figure: Reproduction) -> str:
-    text = "{figure} in {language} ({item}), {ours:.1f} against {published}"
-    return text.format(ours=figure.ours.value, **figure.entry)
+def _versus(run: TreeQueries, figure: Reproduction) -> str:
+    entry = figure.entry
+    where = f"{entry['figure']} in {run.language_name(entry['language'])} ({entry['item']})"
+    return f"{where}, {figure.ours.value:.1f} against {entry['published']}"
 
 
 def _published() -> list[dict[str, str]]:

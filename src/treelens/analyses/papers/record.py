@@ -1,5 +1,6 @@
 """The head-ensembles paper's tables and figures, and the comparison with both papers."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from treelens.analyses.trees.plan import PAPERS, focus_scores, scores, scores_of
@@ -17,11 +18,22 @@ _UD = Need(
 _MULTILINGUAL = Need(
     lambda layout: len(layout.grid.multilingual) > 1, "two languages with the multilingual model"
 )
+_LANGUAGES_SHOWN = {"tree_languages": 3, "overlap_languages": 5, "head_languages": 4}
 
 
 def head_map(layout: Layout, pair: Pair) -> str:
     """Each head's DepAcc on the selection data, as ensembles see it."""
     return f"{layout.root}/heads/{pair.language}/{pair.model}.json"
+
+
+def languages_shown(layout: Layout, key: str) -> list[Pair]:
+    """The languages that `figures.<key>` names, filled up with others of the run."""
+    grid = layout.grid
+    pairs = grid.across_languages if key == "tree_languages" else grid.multilingual
+    named = [
+        pair for code in grid.settings["figures"][key] for pair in pairs if pair.language == code
+    ]
+    return list(dict.fromkeys([*named, *pairs]))[: max(_LANGUAGES_SHOWN[key], len(named))]
 
 
 def _published(layout: Layout) -> list[str]:
@@ -33,9 +45,8 @@ def _modifications(layout: Layout) -> list[str]:
     return [str(HOME / "resources/modifications.conllu")]
 
 
-def _examples(layout: Layout, pairs: list[Pair] | None = None) -> list[str]:
+def _examples(layout: Layout, pairs: list[Pair]) -> list[str]:
     """Each model's ensembles, their trees, and the attention of the sentences."""
-    pairs = pairs or layout.grid.across_languages
     files = scores_of(layout, pairs)
     for pair in pairs:
         (trial,) = layout.grid.trials_of(pair, Setting("ensembles"))
@@ -47,6 +58,11 @@ def _examples(layout: Layout, pairs: list[Pair] | None = None) -> list[str]:
 
 def _focus_examples(layout: Layout) -> list[str]:
     return _examples(layout, [layout.grid.focus])
+
+
+def _examples_in(key: str) -> Callable[[Layout], list[str]]:
+    """Only the languages that are drawn, since a figure prints the warnings of all its inputs."""
+    return lambda layout: _examples(layout, languages_shown(layout, key))
 
 
 def _diagnoses(layout: Layout) -> list[str]:
@@ -106,12 +122,12 @@ _ENSEMBLES = [
          "Mean DepAcc for {focus}. Dots are seeded samples, and the line is their mean. "
          "Each is over the labels that its sample holds, counted in the lower panels."),
         needs=[_UD]),
-    *figures(f"{_HERE}.tree_figures", _examples,
+    *figures(f"{_HERE}.tree_figures", _examples_in("tree_languages"),
         ("ensembles_figure3_trees", "Figure 3: gold and extracted trees",
          "Gold above, extracted below; wrong parents are orange and dashed. Each is the "
          "short sentence whose UAS is nearest to its language's."),
     ),
-    *figures(f"{_HERE}.grid_figures", _examples,
+    *figures(f"{_HERE}.grid_figures", _examples_in("overlap_languages"),
         ("ensembles_figure4_shared_heads", "Figure 4: shared heads",
          "How many heads two ensembles of the multilingual model have in common."),
         needs=[_MULTILINGUAL]),
@@ -120,7 +136,7 @@ _ENSEMBLES = [
          "The heads of {focus} that serve most of amod (A), aux (X) and det (D): d2p, or in a "
          "causal model the direction that sees most arcs."),
         needs=[_UD]),
-    *figures(f"{_HERE}.attention_figures", _examples,
+    *figures(f"{_HERE}.attention_figures", _examples_in("head_languages"),
         ("ensembles_figure6_languages", "Figure 6: one head across languages",
          "The head that most of these languages' amod ensembles share. Crosses mark "
          "amod."),

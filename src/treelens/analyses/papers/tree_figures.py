@@ -6,8 +6,8 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from treelens.analyses.papers.examples import languages_shown
 from treelens.analyses.papers.modifications import changed_words, modification_examples
+from treelens.analyses.papers.record import languages_shown
 from treelens.plan.trials import Setting
 from treelens.report.arc_layout import arc_levels, is_right_to_left, word_centres
 from treelens.report.run_data import RunData
@@ -33,7 +33,7 @@ def ensembles_table1_modifications_drawn(run: RunData) -> Figure:
 
 def ensembles_figure3_trees(run: RunData) -> Figure:
     panels = []
-    for pair in languages_shown(run, "tree_languages", 3):
+    for pair in languages_shown(run.layout, "tree_languages"):
         gold = read_treebank(run.layout.treebank(pair.language, "evaluation"))
         (trial,) = run.grid.trials_of(pair, Setting("ensembles"))
         predicted = read_treebank(run.layout.trees(trial))
@@ -42,7 +42,7 @@ def ensembles_figure3_trees(run: RunData) -> Figure:
         misfit = [max(_READABLE_LENGTHS[0] - n, n - _READABLE_LENGTHS[-1], 0) for n in uas.totals]
         _, _, best = min(zip(misfit, abs(by_sentence - uas.percent), range(len(gold)), strict=True))
         wrong = [a != b for a, b in zip(gold[best].heads, predicted[best].heads, strict=True)]
-        title = f"{pair.language}, {pair.model}: UAS {by_sentence[best]:.0f} here, "
+        title = f"{run.title_of(pair)}: UAS {by_sentence[best]:.0f} here, "
         title += f"{uas.percent:.1f} overall"
         panels.append(TreePair(title, gold[best], predicted[best], wrong))
     return draw_pairs(panels)

@@ -30,8 +30,6 @@ def probes_by_layer(run: TreeQueries) -> Figure:
             axes.axhline(chain.value, color=GREY, linestyle="--", label="chain")
         ticks = range(0, depth, depth // 16 + 1)
         axes.set_xticks([-1, *ticks], ["emb.", *map(str, ticks)])
-        axes.set(
-            title=f"{pair.language}, {pair.model}", xlabel="layer", ylabel="UAS (%)", ylim=(0, 100)
-        )
+        axes.set(title=run.title_of(pair), xlabel="layer", ylabel="UAS (%)", ylim=(0, 100))
         axes.legend(loc="lower center", ncols=2)
     return figure

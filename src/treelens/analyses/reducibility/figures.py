@@ -26,7 +26,7 @@ def reducibility_figure1_pos(run: RunData) -> Figure:
     for axes, (pair, sentences) in zip(grid, panels, strict=True):
         words = _scatter(axes, sentences)
         axes.set_title(
-            f"{pair.language}, {pair.model}: {len(sentences):,} sentences, {words:,} scored words"
+            f"{run.title_of(pair)}: {len(sentences):,} sentences, {words:,} scored words"
         )
     entries = figure.axes[0].get_legend_handles_labels()
     figure.legend(*entries, loc="outside upper center", ncols=3, markerscale=1.3)

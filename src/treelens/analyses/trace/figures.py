@@ -33,5 +33,5 @@ def trace_effects(run: TraceFindings) -> Figure:
         )
         draw_curve(right, curve, controls, tracking)
         doubt = "" if run.verdicts(pair)["traceable"] else ": no verdict, as the table says"
-        part.suptitle(f"{pair.model}, {run.language_name(pair.language)}{doubt}", fontsize=10)
+        part.suptitle(f"{run.title_of(pair)}{doubt}", fontsize=10)
     return figure

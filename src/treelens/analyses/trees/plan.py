@@ -65,6 +65,11 @@ def transfer_scores(layout: Layout) -> list[str]:
     return [layout.scores(*pair, "transfer") for pair in targets]
 
 
+def transfer_and_source_scores(layout: Layout) -> list[str]:
+    """A source's own scores bring the warnings about its selection."""
+    return [*transfer_scores(layout), *scores_of(layout, layout.grid.transfer_sources)]
+
+
 def weighted_parser(layout: Layout) -> list[str]:
     focus = layout.grid.focus
     treebank, store = layout.corpus(focus, "selection")

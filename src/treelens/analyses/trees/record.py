@@ -46,7 +46,7 @@ _BEYOND = [
          "arcs in the selection data: layer-head, direction, and the mean gain in log-odds. "
          "A head counts only on the arcs that it can see."),
         needs=[plan.PAPERS, plan.WEIGHTED]),
-    *figures(f"{_HERE}.figures", plan.transfer_scores,
+    *figures(f"{_HERE}.figures", plan.transfer_and_source_scores,
         ("beyond_transfer", "Transfer between languages",
          "Weighted heads of the multilingual model, with no gold root, selected in the "
          "row's language and scored in the column's."),
