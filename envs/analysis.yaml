@@ -17,6 +17,7 @@ dependencies:
   - threadpoolctl
   - charset-normalizer
   - xopen
+  - tqdm
   - regex
   - pip
   - pip:

@@ -19,6 +19,7 @@ dependencies:
   - threadpoolctl
   - charset-normalizer
   - xopen
+  - tqdm
   - pip
   - pip:
       - conllu ==6.1.1
