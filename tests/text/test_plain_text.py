@@ -146,6 +146,8 @@ def test_paragraphs_and_a_line_of_several_sentences(tiny, tmp_path, caplog):
             ["Es kostet ca. 5 Euro bzw. 6 Dollar.", "Das war 1999.", "»Komm!«, rief er.", "»Ja.«"],
         ),
         ("de", ["Das Haus stammt aus dem 18. Jahrhundert.", "Es steht leer."]),
+        ("en", ["It is on www.Example.org now.", "Look."]),
+        ("fr", ["Le groupe R.E.M. joue ce soir.", "Le mur date de 300 av. J.-C., dit-on."]),
         ("ja", ["「雨だ。」と父が叫んだ。", "皆が走った。"]),
     ],
 )
