@@ -22,7 +22,7 @@ def study_by_layer(run: RunData) -> Figure:
 
 def depacc_by_layer(run: RunData, pairs: Sequence[Pair]) -> Figure:
     languages = list(dict.fromkeys(pair.language for pair in pairs))
-    figure, panels = new_panels(len(languages), columns=2, width=COLUMN_WIDTH, height=2.9)
+    figure, panels = new_panels(len(languages), columns=2, width=COLUMN_WIDTH, height=3.1)
     models = list(dict.fromkeys(pair.model for pair in pairs))
     styles = dict(zip(models, zip(cycle(COLOURS), cycle(MARKERS)), strict=False))
     legend = {}
@@ -38,26 +38,23 @@ def depacc_by_layer(run: RunData, pairs: Sequence[Pair]) -> Figure:
             (legend[label],) = axes.plot(means, color=colour, marker=marker, markersize=3.5)
             axes.fill_between(means.index, low, high, color=colour, alpha=0.15, linewidth=0)
             baselines[run.is_causal(pair)] = _mean_by_layer(best, "baseline").iloc[0]
-        for causal, baseline in baselines.items():
+        for baseline in baselines.values():
             axes.axhspan(0, baseline, color=GREY, alpha=0.15, linewidth=0, zorder=0)
-            name = "position alone" + (", causal" if causal and len(baselines) > 1 else "")
-            # The lower of two bars is named at its foot, so that the names cannot overlap.
-            height = 3 if baseline == min(baselines.values()) else baseline - 6
-            axes.text(
-                0.98,
-                height,
-                f"{name}: {baseline:.0f}",
-                ha="right",
-                color=GREY,
-                transform=axes.get_yaxis_transform(),
-            )
         axes.set(xlabel="layer", ylabel="DepAcc of the best head (%)", ylim=(0, 100))
-        axes.set_title(run.language_name(language))
+        # In the title, since a curve may cross any place in the panel.
+        axes.set_title(f"{run.language_name(language)}\n{_describe_baselines(baselines)}")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     columns = min(len(languages), 2) * (2 if max(map(len, legend)) < 16 else 1)
     figure.legend(legend.values(), legend, loc="outside upper center", ncols=columns)
     figure.set_figheight(figure.get_figheight() + 0.18 * len(legend) / columns)
     return figure
+
+
+def _describe_baselines(by_causal: dict[bool, float]) -> str:
+    if len(by_causal) == 1:
+        (baseline,) = by_causal.values()
+        return f"grey: position alone, {baseline:.0f}"
+    return f"grey: position alone, {by_causal[False]:.0f} (causal {by_causal[True]:.0f})"
 
 
 def _main_relations(heads: pd.DataFrame, is_ud: bool) -> pd.DataFrame:
