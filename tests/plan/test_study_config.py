@@ -28,7 +28,8 @@ from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings, read_yaml
 from treelens.report.findings import warnings_of
 
-COMMITS = {"main": "a" * 40, "step9": "b" * 40, "step10": "a" * 40}
+COMMITS = {"main": "a" * 40, "step9": "b" * 40, "step10": "a" * 40, "mirrored": "b" * 40}
+UNLISTED = "c" * 40
 
 
 @pytest.fixture
@@ -41,6 +42,8 @@ def hub(tiny, tmp_path, monkeypatch):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             parts = self.path.partition("?")[0].split("/")
+            if UNLISTED in parts:
+                return self.send_error(404)
             commit = next(
                 (COMMITS.get(part, part) for part in parts if part in COMMITS or part in folders),
                 "a" * 40,
@@ -55,8 +58,9 @@ def hub(tiny, tmp_path, monkeypatch):
                 }
                 for path in folders[commit].iterdir()
             ]
+            named = UNLISTED if "mirrored" in parts else commit
             answer = (
-                files if "tree" in parts else {"id": "lab/model", "sha": commit, "siblings": files}
+                files if "tree" in parts else {"id": "lab/model", "sha": named, "siblings": files}
             )
             file = folders[commit] / parts[-1]
             body = file.read_bytes() if "resolve" in parts else json.dumps(answer).encode()
@@ -75,8 +79,9 @@ def hub(tiny, tmp_path, monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), Handler)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     endpoint = f"http://127.0.0.1:{server.server_port}"
-    download = partial(huggingface_hub.snapshot_download, endpoint=endpoint)
-    monkeypatch.setattr("treelens.models.hub.snapshot_download", download)
+    for name in ("snapshot_download", "hf_hub_download"):
+        download = partial(getattr(huggingface_hub, name), endpoint=endpoint)
+        monkeypatch.setattr(f"treelens.models.hub.{name}", download)
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     yield
     server.shutdown()
@@ -110,6 +115,13 @@ def test_each_revision_of_a_series_gets_its_own_weights(hub, tiny, tmp_path):
         path.write_text(json.dumps(pin_model(layout.model_identity(f"m--step{step}"))))
         digests.append(load_model(ModelSpec.from_file(path)).info.digest)
     assert digests == [load_model(ModelSpec(tiny("gpt2", seed))).info.digest for seed in (1, 0)]
+
+
+def test_a_mirrors_branch_is_the_commit_that_it_serves_but_a_pin_is_never_replaced(hub):
+    _, commit = locate_model(ModelSpec("lab/model", revision="mirrored"))
+    assert commit == "b" * 40
+    with pytest.raises(TreelensError, match=f"at revision {UNLISTED}"):
+        locate_model(ModelSpec("lab/model", revision=UNLISTED))
 
 
 def test_steps_are_read_from_names_or_given():

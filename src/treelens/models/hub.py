@@ -3,11 +3,12 @@
 import json
 import re
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import GatedRepoError
+from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
 from tqdm import tqdm
 
 from treelens.errors import TreelensError
@@ -71,8 +72,7 @@ def first_line(error: Exception) -> str:
 def _snapshot(spec: ModelSpec) -> Path:
     small_files = list(SMALL_FILES) + (["*.py"] if spec.trust_remote_code else [])
     # A commit never changes, so a whole cached copy needs no network: compute nodes have none.
-    pinned = re.fullmatch("[0-9a-f]{40}", spec.revision or "") is not None
-    for weights in WEIGHTS if pinned else ():
+    for weights in WEIGHTS if _is_commit(spec.revision) else ():
         with suppress(FileNotFoundError):
             folder = _download(spec, [*small_files, weights], offline=True)
             if _is_whole(folder, weights) and (has_tokenizer(folder) or "adapter" in weights):
@@ -101,11 +101,26 @@ def _download(spec: ModelSpec, patterns: list[str], offline: bool, quiet: bool =
             tqdm_class=_Silent if cached else None,
         )
     except OSError as error:
+        if commit := _commit_on_mirror(spec, error):
+            return _download(replace(spec, revision=commit), patterns, offline, quiet)
         # Without the network, the client refuses a copy that lacks any file of these patterns.
         # transformers fetches only what it reads, and the caller checks that that is all there.
         if not (folder := getattr(error, "snapshot_path", "")):
             raise
     return Path(folder)
+
+
+def _commit_on_mirror(spec: ModelSpec, error: OSError) -> str | None:
+    """A mirror may name a commit for a branch that it cannot list, and serve another's files."""
+    cause = error.__cause__
+    is_unlisted = isinstance(cause, HfHubHTTPError) and cause.response.status_code == 404
+    if not is_unlisted or _is_commit(spec.revision):
+        return None
+    return Path(hf_hub_download(spec.name, "config.json", revision=spec.revision)).parent.name
+
+
+def _is_commit(revision: str | None) -> bool:
+    return re.fullmatch("[0-9a-f]{40}", revision or "") is not None
 
 
 def _is_whole(folder: Path, weights: str) -> bool:
