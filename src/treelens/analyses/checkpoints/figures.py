@@ -38,8 +38,7 @@ def checkpoints_curves(run: CheckpointFindings) -> Figure:
             baseline = run.positional(pair, relation, step=steps[0])
             curves.append((f"DepAcc, {relation or 'mean'}", scores, baseline))
         for axes, (title, scores, baseline) in zip(panels, curves, strict=True):
-            values = [score.value if score else np.nan for score in scores]
-            axes.plot(steps, values, color=colour, marker=marker, markersize=4, label=name)
+            draw_series(axes, steps, scores, colour, marker, name)
             if baseline:
                 axes.axhline(baseline.value, color=colour, linestyle="--", linewidth=1)
             axes.set_title(title)
@@ -77,6 +76,20 @@ def checkpoints_final_heads(run: CheckpointFindings) -> Figure:
     figure.supxlabel("training step")
     figure.supylabel("DepAcc (%)")
     return figure
+
+
+def draw_series(
+    axes: Axes,
+    steps: Sequence[int],
+    scores: Sequence[Estimate | None],
+    colour: str,
+    marker: str,
+    label: str,
+) -> None:
+    values = [score.value if score else np.nan for score in scores]
+    low, high = np.transpose([(score and score.bounds) or (np.nan, np.nan) for score in scores])
+    axes.plot(steps, values, color=colour, marker=marker, markersize=4, label=label)
+    axes.fill_between(steps, low, high, color=colour, alpha=0.2, linewidth=0)
 
 
 def step_axis(axes: Axes, steps: Sequence[int]) -> None:

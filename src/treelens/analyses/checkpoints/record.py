@@ -39,8 +39,9 @@ _ITEMS = [
     ),
     *figures(f"{_HERE}.figures", _inputs,
         ("checkpoints_curves", "DepAcc and UAS against the step",
-         "Heads are selected anew at each step. Dashed lines are the positional baseline, or "
-         "for UAS the better chain with the same kind of root."),
+         "Heads are selected anew at each step. Bands are 95% intervals, which single relations "
+         "lack. Dashed lines are the positional baseline, or for UAS the better chain with the "
+         "same kind of root."),
         ("checkpoints_final_heads", "The final model's best heads, back through training",
          "Each panel follows the one head that is best for the relation in the model that the "
          "series belongs to. Bands are 95% intervals, and dashed lines the baseline."),

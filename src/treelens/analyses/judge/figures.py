@@ -1,12 +1,11 @@
 """When a model's behaviour appears in training, and when its heads do."""
 
-import math
 from itertools import cycle
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from treelens.analyses.checkpoints.figures import step_axis
+from treelens.analyses.checkpoints.figures import draw_series, step_axis
 from treelens.analyses.checkpoints.record import series_pairs
 from treelens.analyses.checkpoints.tables import CheckpointFindings, followed_relations
 from treelens.analyses.judge.findings import JudgeFindings
@@ -55,13 +54,6 @@ def _draw_heads(axes: Axes, run: CheckpointFindings, pair: Pair) -> None:
     steps = run.steps(pair)
     for relation, colour, marker in zip(relations, cycle(COLOURS[1:]), cycle(MARKERS)):
         scores = [run.depacc(pair, relation, step=step) for step in steps]
-        axes.plot(
-            steps,
-            [score.value if score else math.nan for score in scores],
-            color=colour,
-            marker=marker,
-            markersize=4,
-            label=relation,
-        )
+        draw_series(axes, steps, scores, colour, marker, relation)
         if baseline := run.positional(pair, relation, step=steps[0]):
             axes.axhline(baseline.value, color=colour, linestyle="--", linewidth=1)

@@ -31,5 +31,5 @@ def probes_by_layer(run: TreeQueries) -> Figure:
         ticks = range(0, depth, depth // 16 + 1)
         axes.set_xticks([-1, *ticks], ["emb.", *map(str, ticks)])
         axes.set(title=run.title_of(pair), xlabel="layer", ylabel="UAS (%)", ylim=(0, 100))
-        axes.legend(loc="lower center", ncols=2)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return figure
