@@ -12,9 +12,8 @@ _OPENING_QUOTE = regex.compile(r"(?<!\S)[\p{Quotation_Mark}`]+(?=\S)|[「『]")
 # What closes a quotation or a bracket belongs to the sentence before.
 _CLOSING = regex.compile(r"[\p{Quotation_Mark}\p{Pe}--\p{Ps}]*(?: »(?!\S))?", regex.V1)
 # No sentence starts with these. After a bracket, hiragana is to Japanese what lower case is to us.
-_GOES_ON = regex.compile(r" ?[\p{Ll},;:、]|(?<=\p{Pe})\p{Hiragana}")
-# A stop with no space after it, as in `R.E.M.`, `J.-C.` or `www.Example.org`.
-_INSIDE_A_WORD = regex.compile(r"(?<=\w\.)[\p{Lu}\p{Pd}]")
+# A stop with no space after it is inside a word, as in `R.E.M.`, `J.-C.` or `www.Example.org`.
+_GOES_ON = regex.compile(r" ?[\p{Ll},;:、]|(?<=\p{Pe})\p{Hiragana}|(?<=\w\.)[\p{Lu}\p{Pd}]")
 # Marks that end no abbreviation, whatever sentencex takes them for.
 _PLAIN_END = regex.compile(r"(?<=(?:\p{L}\p{Ll}{4}|\W)\.|[!?…])(?=[\p{Quotation_Mark}\p{Pe}]* )")
 _ORDINAL = regex.compile(r"(?<=(?<![\d.,:])\d{1,3}\.)")
@@ -54,9 +53,8 @@ def _ends(text: str, language: str, tokenizer: Tokenizer | None) -> Iterator[int
         end = _CLOSING.match(text, stop).end()  # type: ignore[union-attr]
         # A list's number is no sentence.
         has_letter = any(map(str.isalpha, text[last:end]))
-        goes_on = _GOES_ON.match(text, end) or _INSIDE_A_WORD.match(text, end)
-        is_ordinal = tokenizer and _is_ordinal(text, end, tokenizer)
-        if has_letter and end < len(text) and not goes_on and not is_ordinal:
+        goes_on = _GOES_ON.match(text, end) or (tokenizer and _is_ordinal(text, end, tokenizer))
+        if has_letter and end < len(text) and not goes_on:
             yield (last := end)
 
 
