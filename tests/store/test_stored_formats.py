@@ -1,5 +1,7 @@
 """Files of each released format version. They are never written again: they must keep opening."""
 
+import json
+
 import pytest
 
 import treelens
@@ -12,11 +14,12 @@ from treelens.parsing.storage import load_parser
 from treelens.registry import BUILT_IN_METHODS, find_signal
 from treelens.store.corpus import open_corpus
 from treelens.store.span_store import read_span_scores
+from treelens.treebank.pair_files import read_pairs
 from treelens.treebank.sentence import words_digest
 
-V1, V2 = ROOT / "tests/stored/v1", ROOT / "tests/stored/v2"
+V1, V2, V3 = (ROOT / f"tests/stored/v{version}" for version in (1, 2, 3))
 PARSERS = [(V1, method) for method in BUILT_IN_METHODS[:4]]
-PARSERS += [(V2, method) for method in BUILT_IN_METHODS]
+PARSERS += [(folder, method) for folder in (V2, V3) for method in BUILT_IN_METHODS]
 
 
 @pytest.mark.parametrize(("folder", "method"), PARSERS)
@@ -42,9 +45,22 @@ def test_a_stored_table_of_heads_gives_the_heads_it_gave():
     assert top_heads(table, "det", 3) == [(2, 0), (0, 0), (1, 1)]
 
 
-def test_stored_reducibility_gives_the_trees_it_gave():
-    trees = treelens.read(V2 / "reducibility.conllu")
-    stored = read_span_scores([V2 / "reducibility.json"], words_digest(t.words for t in trees))
+def test_a_stored_causal_table_of_heads_gives_the_heads_it_gave():
+    assert top_heads(read_head_table(V3 / "heads.tsv"), "nsubj", 3) == [(1, 0), (1, 1), (1, 2)]
+
+
+def test_a_stored_file_of_pairs_opens_whole():
+    records = list(map(json.loads, (V3 / "pairs.jsonl").read_text().splitlines()))
+    pairs = read_pairs(V3 / "pairs.jsonl")
+    assert len(pairs) == 12 and pairs[0].span("target") == (27, 32)
+    for pair, record in zip(pairs, records, strict=True):
+        assert {"sentence_good": pair.good, "sentence_bad": pair.bad, **pair.columns} == record
+
+
+@pytest.mark.parametrize("folder", [V2, V3])
+def test_stored_reducibility_gives_the_trees_it_gave(folder):
+    trees = treelens.read(folder / "reducibility.conllu")
+    stored = read_span_scores([folder / "reducibility.json"], words_digest(t.words for t in trees))
     assert [annotate(tree, stored.scores[n], "r") for n, tree in enumerate(trees)] == trees
 
 
