@@ -30,7 +30,7 @@ lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
-	$(BIN)/snakefmt --check Snakefile workflow src tests
+	$(BIN)/snakefmt --check Snakefile workflow tests
 	$(BIN)/snakemake --lint
 
 presets: $(INSTALLED)

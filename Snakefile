@@ -21,11 +21,22 @@ include: "workflow/rules/resources.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
 include: "workflow/rules/stores.smk"
+include: "workflow/rules/trees.smk"
+include: "workflow/rules/heads.smk"
+include: "workflow/rules/papers.smk"
+include: "workflow/rules/reducibility.smk"
+include: "workflow/rules/probes.smk"
+include: "workflow/rules/few_sentences.smk"
+include: "workflow/rules/checkpoints.smk"
+include: "workflow/rules/pairs.smk"
+include: "workflow/rules/judge.smk"
+include: "workflow/rules/trace.smk"
+include: "workflow/rules/ablation.smk"
 include: "workflow/rules/report.smk"
 
 
 for analysis in all_analyses().values():
-    if analysis.rules:
+    if analysis.rules:  # a plugin brings its own
 
         include: analysis.rules
 

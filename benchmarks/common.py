@@ -11,14 +11,14 @@ from treelens.models.identity import ModelSpec
 from treelens.plan.grid import Grid
 from treelens.plan.layout import Layout
 from treelens.plan.settings import load_settings
-from treelens.plan.trials import Pair
+from treelens.plan.trials import Setup
 from treelens.store.corpus import Corpus, open_corpus
 
 Result = TypeVar("Result")
 
 RESULTS = Path(sys.argv[1] if len(sys.argv) > 1 else "results").resolve()
 LAYOUT = Layout(Grid(load_settings({"results": str(RESULTS)})))
-ENGLISH = Pair("en", "enbert")
+ENGLISH = Setup("en", "enbert")
 
 
 def corpus(role: str, signal: str = "attention") -> Corpus:

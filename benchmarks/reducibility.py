@@ -10,7 +10,7 @@ from transformers import AutoModel, AutoTokenizer
 from bare_product import best_gflops
 from common import LAYOUT, model_spec, timed
 from treelens.analyses.reducibility.algorithms import algorithm_d
-from treelens.analyses.reducibility.run import run
+from treelens.analyses.reducibility.run import score_tasks
 from treelens.defaults import REDUCIBILITY_LAYERS
 from treelens.models.model import load_model
 from treelens.signals.deletions import Task, count_pieces, phrase_spans, word_spans
@@ -23,7 +23,7 @@ every = (tuple(s.words) for s in read_treebank(LAYOUT.treebank("en", "reducibili
 texts = [words for words in every if all(len(p) == 1 for p in model.tokenizer.encode(words))]
 # Seven of the paper's 56 sentences, with about their share of its work.
 tasks = [Task(w, word_spans(len(w)) + phrase_spans(len(w))) for w in texts[6:56:8] if len(w) > 1]
-seconds, scores = timed(lambda: run(model, tasks, REDUCIBILITY_LAYERS))
+seconds, scores = timed(lambda: score_tasks(model, tasks, REDUCIBILITY_LAYERS))
 peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
 pieces = sum(count_pieces(task, model.tokenizer) for task in tasks)
 rate = pieces * 24 * model.info.layers * model.width**2 / seconds / 1e9

@@ -11,8 +11,9 @@ import transformers
 import treelens
 from common import timed
 from treelens.analyses.trace.sides import take
+from treelens.grammar.pair_files import read_pairs
 from treelens.models.source import ModelSource
-from treelens.treebank.pair_files import read_pairs
+from treelens.options.models import Loading
 
 PAIRS = 50
 MODELS = {
@@ -33,7 +34,7 @@ def plain_pass(network: torch.nn.Module, inputs: list[tuple[int, ...]]) -> None:
 
 
 for name, task in MODELS.items():
-    with ModelSource(name, cache=False).open(with_head=True) as model:
+    with ModelSource(name, Loading(cache=False)).open(with_head=True) as model:
         model.engine.warm_up()
         sides = [take(model, read_pairs(path), "word", "swap", PAIRS) for path in sys.argv[1:3]]
     plans = [plan for side in sides for _, plan in side.planned]

@@ -9,11 +9,12 @@ dependencies:
   - pandas
   - jsonschema
   - pyyaml
-  - ruamel.yaml
+  - msgspec
+  - openpyxl
+  - pooch
   - diskcache
   - scipy
   - requests
-  - tenacity
   - threadpoolctl
   - charset-normalizer
   - xopen

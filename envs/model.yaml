@@ -14,12 +14,13 @@ dependencies:
   - sentencepiece
   - jsonschema
   - pyyaml
-  - ruamel.yaml
+  - msgspec
+  - openpyxl
+  - pooch
   - diskcache
   - scipy
   - regex
   - requests
-  - tenacity
   - threadpoolctl
   - charset-normalizer
   - xopen

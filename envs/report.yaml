@@ -12,7 +12,9 @@ dependencies:
   - jsonschema
   - pandas
   - pyyaml
-  - ruamel.yaml
+  - msgspec
+  - openpyxl
+  - pooch
   - diskcache
   - scipy
   - regex

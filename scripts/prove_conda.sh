@@ -7,21 +7,21 @@ same_tables_as_the_local_demo conda
 
 # A job can also import from Snakemake's own environment, which would hide a missing package.
 imports_alone() {
-    local environment=$1 modules
-    shift
-    modules=$(find "$@" -name '[a-z]*.py' | sed 's/\.py$//; s|/|.|g; s/^/treelens./')
+    local environment=$1 variable=$2 scripts
+    scripts=$(awk -v wanted="$variable" '/_ENV$/ {env = $1} /\.\.\/scripts/ && env == wanted {print $1}' \
+        rules/*.smk | tr -d '"' | sed 's|^\.\./||')
     for recipe in "$scratch"/run/.snakemake/conda/*.yaml; do
         if cmp -s "$recipe" "$repository/envs/$environment.yaml"; then
-            PYTHONPATH="$repository/src" "${recipe%.yaml}/bin/python" -P -s -c "$(printf 'import %s\n' $modules)"
-            echo "$environment: $(sort -u <<<"$modules" | wc -l) modules import without Snakemake's environment."
+            for script in $scripts; do
+                sed '/^with running/,$d' "$script" | PYTHONPATH="$repository/src" "${recipe%.yaml}/bin/python" -P -s -
+            done
+            echo "$environment: $(wc -w <<<"$scripts") scripts import without Snakemake's environment."
             return
         fi
     done
     return 1
 }
-cd "$repository/src/treelens"
-imports_alone model models signals store plan/*_steps.py \
-    analyses/{ablation,checkpoints,judge,reducibility,trace}/*step*.py
-imports_alone analysis parsing plan/*_steps.py \
-    analyses/{few_sentences,heads,judge,pairs,papers,probes,trees}/*steps.py
-imports_alone report report analyses/*/{*tables,*figures,findings}.py
+cd "$repository/workflow"
+imports_alone model MODEL_ENV
+imports_alone analysis CPU_ENV
+imports_alone report REPORT_ENV

@@ -7,9 +7,10 @@ import sys
 from pathlib import Path
 
 import treelens
-from treelens.analyses.judge.eligible import describe_convention
 from treelens.files import write_text
-from treelens.report.table import Interval, Table, to_markdown
+from treelens.grammar.intake import describe_convention
+from treelens.report.table import Table, to_markdown
+from treelens.stats.estimate import Estimate
 
 GPT2, BERT = "openai-community/gpt2", "google-bert/bert-base-cased"
 RUNS = [
@@ -22,7 +23,7 @@ rows = []
 for suite, model, options in RUNS:
     (score,) = treelens.judge(suite, model, **options).models
     convention = describe_convention(score.scoring, score.pll, score.start)
-    accuracy = Interval(score.accuracy, score.low, score.high)
+    accuracy = Estimate(score.accuracy, score.low, score.high)
     covered = [options.get("pairs", "all"), score.pairs, score.words]
     rows.append([suite, model.rpartition("/")[2], convention, accuracy, *covered])
 columns = ["Suite", "Model", "Convention", "Accuracy", "Of each paradigm", "Items", "Words"]

@@ -6,13 +6,6 @@ from treelens.plan.analysis import Analysis, figures, tables
 from treelens.registry import register
 from treelens.report.findings import Caveat, Findings, Statement
 from treelens.report.table import Table
-from treelens.scores.rows import Row, describing
-
-
-def count(job):
-    test = job.corpus("test")
-    pieces = sum(covered.pieces for covered in test.coverage)
-    yield describing(test) | Row(experiment="fertility", metric="pieces", value=pieces)
 
 
 class Fertility(Findings):
@@ -24,7 +17,7 @@ class Fertility(Findings):
 
 
 def fertility_table(run):
-    rows = [[*pair, run.estimate(pair, metric="pieces")] for pair in run.grid.pairs]
+    rows = [[*pair, run.estimate(pair, metric="pieces")] for pair in run.grid.setups]
     return Table(["Language", "Model", "Pieces"], rows)
 
 
@@ -37,7 +30,7 @@ def fertility_figure(run):
 
 
 def scores(layout):
-    return [layout.scores(*pair, "fertility") for pair in layout.grid.pairs]
+    return [layout.scores(*pair, "fertility") for pair in layout.grid.setups]
 
 
 ITEMS = [
@@ -45,6 +38,4 @@ ITEMS = [
     *figures(__name__, scores, ("fertility_figure", "Pieces, drawn", "In the test set.")),
 ]
 RULES = Path(__file__).with_suffix(".smk")
-register(
-    Analysis("fertility", __name__, RULES, {"Fertility": ITEMS}, scores, f"{__name__}:Fertility")
-)
+register(Analysis("fertility", {"Fertility": ITEMS}, scores, f"{__name__}:Fertility", RULES))

@@ -1,11 +1,11 @@
-use rule rank_heads as count_pieces with:
+rule count_pieces:
     input:
         corpora("test"),
     output:
         layout.scores("{language}", "{model}", "fertility"),
     log:
         log_file("count_pieces/{language}/{model}"),
-    benchmark:
-        benchmark_file("count_pieces/{language}/{model}")
     params:
-        step=step("toy_analysis:count"),
+        code=code_hash(Path(str(workflow.current_basedir), "toy_scripts/count_pieces.py")),
+    script:
+        "toy_scripts/count_pieces.py"

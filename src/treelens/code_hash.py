@@ -7,28 +7,35 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from treelens.memo import digest_of, remembered
+from treelens.cache import digest_of, remembered
+from treelens.home import PACKAGE
 from treelens.registry import BUILT_IN_METHODS, Method, Signal, find_method
 
-PACKAGE = Path(__file__).resolve().parent
 # No result depends on these, or their values reach a job through its settings.
 _INERT = {
     f"treelens.{name}"
     for name in (
-        *("errors", "files", "progress", "machine", "defaults", "registry", "memo", "code_hash"),
-        *("models.hub", "models.model_files", "store.cache"),
+        *("errors", "files", "progress", "machine", "defaults", "registry", "code_hash", "home"),
+        *("models.hub", "models.model_files", "cache", "options.declaring"),
     )
 }
 
 
 @cache
-def code_hash(*names: str) -> str:
-    """Of each `module` or `module:function`, and of the treelens modules that it imports.
+def code_hash(*sources: str | Path) -> str:
+    """A digest of some code, and of the treelens modules that it imports.
 
-    Comments and layout do not count.
+    Each source is a script's path, a `module` or a `module:function`. Comments and layout do not
+    count.
     """
     digests: dict[str, str] = {}
-    pending = [name.partition(":")[0] for name in names]
+    pending = []
+    for source in sources:
+        if isinstance(source, Path):
+            digests[source.name], imports = _read(source)
+            pending += imports
+        else:
+            pending.append(source.partition(":")[0])
     while pending:
         module = pending.pop()
         if module not in digests and module not in _INERT:

@@ -21,3 +21,6 @@ def parent_columns(tree: ArrayLike) -> Ints:
     """Each word's column in a score matrix: its parent's, or its own for the root."""
     heads = np.asarray(tree)
     return np.where(heads == 0, np.arange(len(heads)), heads - 1)
+
+
+Ids = tuple[int, ...]

@@ -5,15 +5,10 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 from typing import NamedTuple
 
-# Whether the user is typing flags, or else writing Python's keywords or the config's keys.
-speaks_flags: ContextVar[bool] = ContextVar("speaks_flags", default=False)
-
-
-def option(name: str, value: object = True) -> str:
-    """As the user would write it: `--gold-root` in a shell, and `gold_root=True` in Python."""
-    if not speaks_flags.get():
-        return f"{name}={value!r}"
-    return f"--{name.strip('_').replace('_', '-')}" + ("" if value is True else f" {value}")
+# How the user writes options: as Python's keywords, as "flags", or as the keys of a "config".
+dialect: ContextVar[str] = ContextVar("dialect", default="python")
+_KEYWORDS = {"replacement": "with_"}
+_FLAGS = {"replacement": "with", "start_from": "from", "layers": "layer"}
 
 
 class TreelensError(Exception):
@@ -48,3 +43,20 @@ class LevelFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         level = "warning: " if record.levelno == logging.WARNING else ""
         return self._prefix + level + record.getMessage()
+
+
+def keyword_for(name: str) -> str:
+    return _KEYWORDS.get(name, name)
+
+
+def flag_for(name: str) -> str:
+    return "--" + _FLAGS.get(name, name).replace("_", "-")
+
+
+def option(name: str, value: object = True) -> str:
+    """An option as the user would write it, such as `--gold-root` or `gold_root=True`."""
+    if dialect.get() == "flags":
+        return flag_for(name) + ("" if value is True else f" {value}")
+    if dialect.get() == "config":
+        return f"`{name}: {'true' if value is True else value}`"
+    return f"{keyword_for(name)}={value!r}"

@@ -1,16 +1,12 @@
-"""Every signal, method and analysis, by name. Their code is named, since it is slow to import."""
+"""Every signal and method, by name. Their code is named, since it is slow to import."""
 
 import os
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib import import_module
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Literal
+from typing import Any, Literal
 
 from treelens.errors import TreelensError
-
-if TYPE_CHECKING:
-    from treelens.plan.analysis import Analysis
 
 # Modules, separated by commas, that call `register`. Jobs inherit it, on a cluster too.
 PLUGINS = "TREELENS_PLUGINS"
@@ -87,31 +83,8 @@ _VARIANTS = {
 }
 
 
-# Each has a folder in `analyses/`. The report's sections come in this order.
-_BUILT_IN_ANALYSES = (
-    *("papers", "trees", "heads", "pairs", "judge", "trace", "reducibility", "compare_models"),
-    *("probes", "checkpoints", "ablation", "few_sentences"),
-)
-_ADDED_ANALYSES: dict[str, "Analysis"] = {}
-
-
-def register(record: "Signal | Method | Analysis") -> None:
-    if isinstance(record, Signal):
-        _SIGNALS[record.name] = record
-    elif isinstance(record, Method):
-        _METHODS[record.name] = record
-    else:
-        _ADDED_ANALYSES[record.name] = record
-
-
-def all_analyses() -> dict[str, "Analysis"]:
-    _load_plugins()
-    records = (resolve_name(f"treelens.analyses.{n}.record:ANALYSIS") for n in _BUILT_IN_ANALYSES)
-    return {record.name: record for record in records} | _ADDED_ANALYSES
-
-
 @cache
-def _load_plugins() -> None:
+def load_plugins() -> None:
     for module in filter(None, map(str.strip, os.environ.get(PLUGINS, "").split(","))):
         try:
             import_module(module)
@@ -120,7 +93,7 @@ def _load_plugins() -> None:
 
 
 def method_names() -> list[str]:
-    _load_plugins()
+    load_plugins()
     return list(_METHODS)
 
 
@@ -133,7 +106,21 @@ def find_method(name: str, *, variants: bool = False) -> Method:
 
 
 def find_signal(name: str) -> Signal:
-    _load_plugins()
+    load_plugins()
     if name not in _SIGNALS:
         raise TreelensError(f"unknown signal {name!r}: use {', '.join(_SIGNALS)}")
     return _SIGNALS[name]
+
+
+# What plugins have registered beside signals and methods.
+ADDED_ANALYSES: list[Any] = []
+
+
+def register(record: object) -> None:
+    """Add a `Signal`, a `Method` or an `Analysis`."""
+    if isinstance(record, Signal):
+        _SIGNALS[record.name] = record
+    elif isinstance(record, Method):
+        _METHODS[record.name] = record
+    else:
+        ADDED_ANALYSES.append(record)

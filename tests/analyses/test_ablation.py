@@ -10,8 +10,8 @@ import transformers as hf
 import tiny_models
 import treelens
 from helpers import BERT, call
-from treelens.analyses.heads.chosen import top_heads
 from treelens.errors import TreelensError
+from treelens.head_ranking.chosen import top_heads
 
 PAIRS = [
     ("We bought the old kettle .", "We bought a old kettle ."),

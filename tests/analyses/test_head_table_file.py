@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from treelens.analyses.heads.chosen import top_heads
-from treelens.analyses.heads.table_file import read_head_table
 from treelens.errors import TreelensError
+from treelens.head_ranking.chosen import top_heads
+from treelens.head_ranking.table_file import read_head_table
 
 # Hits of four heads in each direction. Head 0-1 ties with 1-0, and p2d has few arcs.
 HITS = {"d2p": (1920, [3, 901, 901, 902]), "p2d": (12, [11, 0, 0, 0])}

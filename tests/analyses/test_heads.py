@@ -6,7 +6,7 @@ import pytest
 
 import treelens
 from helpers import EVALUATION, PLANTED, SELECTION, as_sud, call, planted_attention
-from treelens.analyses.heads.run import best_heads, choose_relations, run
+from treelens.head_ranking.ranking import best_heads, choose_relations, rank_and_score
 from treelens.stats.bootstrap import interval, replicates
 from treelens.stats.counts import Counts
 from treelens.treebank.schemes import UD
@@ -55,7 +55,7 @@ def test_heads_are_ranked_on_the_selection_and_judged_against_position(sample):
             1
         ]  # as good on the selection, and first, but no good later
     sides = [(sample[part], enumerate(attention[part])) for part in (slice(30), slice(30, 60))]
-    best = best_heads(run(PLANTED, *sides, choose_relations(sample, UD)), top=2)
+    best = best_heads(rank_and_score(PLANTED, *sides, choose_relations(sample, UD)), top=2)
     first, second = best.query("relation == 'obl' and direction == 'd2p'").itertuples()
     assert (first.head, first.beats_position, second.head, second.beats_position) == (
         0,

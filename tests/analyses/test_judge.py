@@ -13,10 +13,10 @@ import tiny_models
 import treelens
 from agreeing import plain_score
 from helpers import call
-from treelens.analyses.judge.suites import fetch_paradigm, paradigms_named
 from treelens.errors import TreelensError
+from treelens.grammar.suites import fetch_paradigm, paradigms_named
+from treelens.grammar.syntaxgym import Formula
 from treelens.signals.queries import PACKING_FAMILIES
-from treelens.treebank.syntaxgym import Formula
 
 PAIRS = [
     ("We bought the old kettle.", "We bought a old kettle."),

@@ -1,7 +1,6 @@
 """Published tables, on planted attention whose answers are known."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pytest
 from helpers import findings_with, planted_attention, planted_corpus, select_planted, sentence
 from treelens.analyses.compare_models.tables import models_comparison
 from treelens.analyses.few_sentences.calibration import calibration_error
-from treelens.analyses.few_sentences.steps import run as run_few_sentences
+from treelens.analyses.few_sentences.learning import learn_from_few
 from treelens.analyses.few_sentences.tables import few_sentences_scores
 from treelens.analyses.papers.diagnosis import diagnose
 from treelens.analyses.papers.diagnosis_tables import (
@@ -18,11 +17,10 @@ from treelens.analyses.papers.diagnosis_tables import (
     ensembles_diagnosis_one_head,
 )
 from treelens.analyses.trees.figures import beyond_transfer
-from treelens.analyses.trees.rows import depacc_rows, tree_columns, tree_rows
-from treelens.analyses.trees.scoring_steps import evaluate_transfer
 from treelens.parsing.selection import select_parser
-from treelens.parsing.storage import save_parser
+from treelens.parsing.storage import load_parser, save_parser
 from treelens.registry import find_method
+from treelens.scores.tree_rows import depacc_rows, transfer_rows, tree_columns, tree_rows
 from treelens.treebank.schemes import UD
 
 GOLD = sentence("a b c d e", [2, 3, 0, 5, 3], "det nsubj root det obj")
@@ -80,12 +78,10 @@ def test_transfer_puts_the_source_in_the_row_and_the_target_in_the_column(sample
         save_parser(tmp_path / code, select_planted("weighted", found, sample))
     rows = []
     for code, found in attention.items():
-        job = SimpleNamespace(
-            corpus=lambda _, found=found: planted_corpus(sample, found),
-            params=SimpleNamespace(sources=["en", "de", "multilingual"]),
-            input=SimpleNamespace(parsers=[tmp_path / name for name in ("en", "de", "de")]),
-        )
-        rows += [row | {"language": code, "model": "mbert"} for row in evaluate_transfer(job)]
+        files = {"en": "en", "de": "de", "multilingual": "de"}
+        parsers = {source: load_parser(tmp_path / name) for source, name in files.items()}
+        scored = transfer_rows(planted_corpus(sample, found), parsers)
+        rows += [row | {"language": code, "model": "mbert"} for row in scored]
     figure = beyond_transfer(findings_with("trees", tmp_path, rows, TWO))
     uas = figure.axes[0].images[0].get_array()
     assert (uas > 95).tolist() == [[True, False], [False, True], [False, True]] and uas.min() < 60
@@ -97,7 +93,7 @@ def test_few_sentences_mend_a_start_that_reads_the_wrong_heads(sample, tmp_path)
     rows = []
     for code, attention in (("en", planted_attention(sample)), ("de", rolled(sample))):
         corpus = planted_corpus(sample, attention)
-        found = run_few_sentences(corpus, corpus, start, settings)
+        found = learn_from_few(corpus, corpus, start, settings)
         rows += [row | {"language": code, "model": "mbert"} for row in found]
     assert {row["sentences"] for row in rows if row["subset"] == "held-out"} == {12}
     run = findings_with("few_sentences", tmp_path, rows, TWO | {"few_sentences": settings})

@@ -45,7 +45,7 @@ def test_the_good_sentence_is_the_text_and_its_spans_survive_reading(tmp_path):
     found = treelens.pairs(annotated(*words, text="Zoe\u0308  dog\u00a0RUNS"), lexicon=LEXICON)
     assert list(found.frame["sentence_bad"]) == ["Zoe\u0308  dog\u00a0RUN"]
     found.save(tmp_path / "p")
-    from treelens.treebank.pair_files import read_pairs
+    from treelens.grammar.pair_files import read_pairs
 
     (pair,) = read_pairs(tmp_path / "p")
     assert [pair.good[slice(*pair.span(name))] for name in ("controller", "target")] == [

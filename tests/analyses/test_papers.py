@@ -4,7 +4,7 @@ import pytest
 
 from helpers import findings_with
 from treelens.analyses.papers.published import comparison_published, reproductions
-from treelens.plan.trials import Pair
+from treelens.plan.trials import Setup
 from treelens.report.findings import warnings_of
 
 ROW = {"causal": False, "sentences": 1000, "words": 9, "metric": "uas", "value": 52.0}
@@ -45,4 +45,4 @@ def test_reducibility_on_different_sentences_says_so_and_a_misspelt_column_is_an
     run = findings_with("reducibility", tmp_path, rows)
     assert "keeps different sentences" in warnings_of(run)[0]
     with pytest.raises(KeyError, match="metrik"):
-        run.find(Pair("en", "enbert"), metrik="uas")
+        run.find(Setup("en", "enbert"), metrik="uas")

@@ -98,9 +98,7 @@ def test_a_mistake_gives_one_message_before_any_model_loads(
     [
         ("treelens, treelens.cli.main", "numpy"),
         (
-            "treelens.plan.store_steps, treelens.report.steps, treelens.analyses.papers.steps, "
-            "treelens.analyses.probes.steps, treelens.analyses.trees.selection_steps, "
-            "treelens.analyses.reducibility.steps, treelens.analyses.ablation.steps",
+            "treelens.store.features, treelens.report.page, treelens.api.judging",
             "torch",
         ),
     ],

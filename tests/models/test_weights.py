@@ -23,8 +23,8 @@ from treelens.models import folder as loading
 from treelens.models.identity import ModelSpec
 from treelens.models.model import load_model
 from treelens.models.model_files import content_digest
+from treelens.models.pinning import pin_model
 from treelens.models.source import ModelSource
-from treelens.plan.data_steps import pin_model
 from treelens.signals.extraction import extract_attention
 
 WORDS = ["The", "old", "kettle", "whistled", "."]
@@ -194,7 +194,7 @@ def test_a_gated_model_says_what_to_do(monkeypatch):
     def refuse(*_, **__):
         raise GatedRepoError.__new__(GatedRepoError)
 
-    monkeypatch.setattr(hub, "snapshot_download", refuse)
+    monkeypatch.setattr(hub, "hf_hub_download", refuse)
     with pytest.raises(TreelensError, match=r"accept its licence.*log in"):
         hub.locate_model(ModelSpec("someone/gated"))
 

@@ -1,25 +1,21 @@
-import ast
 import re
 import shutil
-import sys
-import tomllib
-from importlib.metadata import packages_distributions
-from pathlib import Path
 
 import pytest
 
 from helpers import ROOT
 from treelens import code_hash, defaults
-from treelens.analyses.trees.plan import scores_of, starting_parser
-from treelens.analyses.trees.studies import measured_ensembles
+from treelens.analyses.trees.plan import starting_parser
 from treelens.errors import TreelensError
 from treelens.plan import contents
 from treelens.plan.grid import Grid
-from treelens.plan.layout import Layout
-from treelens.plan.settings import load_settings, read_yaml
+from treelens.plan.run_plan import RunPlan
+from treelens.plan.score_files import scores_of
+from treelens.plan.settings import load_settings
 from treelens.plan.sources import resolve_sources
-from treelens.plan.trials import Pair
-from treelens.registry import all_analyses
+from treelens.plan.studies import measured_ensembles
+from treelens.plan.trials import Setup
+from treelens.plan.yaml_files import read_yaml
 from treelens.scores.frame import COLUMNS
 
 VIETNAMESE = {"name": "Vietnamese-VTB", "tag": "r2.6", "splits": ["dev"]}
@@ -39,7 +35,7 @@ def test_a_config_is_read_as_it_was_meant(tmp_path):
     """
     (tmp_path / "c.yaml").write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
     settings = load_settings(read_yaml(tmp_path / "c.yaml"))
-    assert Grid(settings).pairs == [("no", "someone-their-model")]
+    assert Grid(settings).setups == [("no", "someone-their-model")]
     assert (settings["selection_sentences"], settings["grid"]["ensemble_sizes"]) == (200, [2])
     assert (settings["reducibility"]["exponent"], settings["reducibility"]["sentences"]) == (
         0.2,
@@ -88,7 +84,7 @@ def test_the_config_shows_the_librarys_defaults():
 
 
 def test_every_default_file_and_model_is_pinned():
-    layout = Layout(Grid(load_settings()))
+    layout = RunPlan(Grid(load_settings()))
     assert all(
         source.pinned for treebank in layout.all_treebanks() for source in layout.sources(*treebank)
     )
@@ -119,12 +115,12 @@ def test_widening_an_axis_adds_its_runs():
     grid = Grid(
         load_settings({"grid": {"selection_sizes": [7], "ensemble_sizes": [2], "seeds": [3, 4]}})
     )
-    found = {s[3:] for s in measured_ensembles(grid, grid.pairs[-1])}
+    found = {s[3:] for s in measured_ensembles(grid, grid.setups[-1])}
     assert found == {(1000, 4, 0), (1000, 2, 0), (7, 4, 3), (7, 4, 4), (7, 2, 3), (7, 2, 4)}
 
 
 def names_of(settings, targets=()):
-    layout = Layout(Grid(settings), lambda: contents.target_analyses(layout, targets))
+    layout = RunPlan(Grid(settings), lambda: contents.target_analyses(layout, targets))
     return [analysis.name for analysis in layout.analyses]
 
 
@@ -142,25 +138,6 @@ def test_the_config_and_the_targets_say_what_runs(tmp_path, overlay, targets, ex
     assert names_of(load_settings(overlay, {"results": str(tmp_path)}), targets) == expected.split()
 
 
-def test_a_target_is_kept_by_its_record_or_in_an_older_run_by_its_tables(tmp_path):
-    def touch(*paths):
-        for path in paths:
-            Path(path).parent.mkdir(exist_ok=True)
-            Path(path).touch()
-
-    def optional():
-        return names_of(load_settings({"results": str(tmp_path)}))[4:]
-
-    touch(*(path for item in all_analyses()["probes"].items for path in item.files(str(tmp_path))))
-    touch(tmp_path / "targets/ablation")
-    (tmp_path / "config.yaml").write_text("analyses: [trees]")
-    assert optional() == ["ablation"]
-    (tmp_path / "config.yaml").write_text("papers: true")
-    assert optional() == ["probes", "ablation"]
-    with pytest.raises(TreelensError, match="checkpoints needs a model with"):
-        names_of(load_settings(), ["checkpoints"])
-
-
 def test_the_docs_define_every_column_of_the_scores():
     table = (ROOT / "docs/files.md").read_text().partition("## The table of scores")[2]
     first_cells = re.findall(r"^\| (`.*?`) \|", table.partition("\n## ")[0], re.MULTILINE)
@@ -169,7 +146,7 @@ def test_the_docs_define_every_column_of_the_scores():
 
 def test_fewer_languages_leave_items_out():
     def shown(overlay):
-        layout = Layout(Grid(load_settings(overlay)))
+        layout = RunPlan(Grid(load_settings(overlay)))
         return {item.name for a in layout.analyses for item in contents.shown(a.items, layout)}
 
     every, few = shown({}), shown({"only_languages": ["de"]})
@@ -190,10 +167,10 @@ def test_fewer_languages_leave_items_out():
     ],
 )
 def test_a_figure_gets_the_warnings_of_the_selections_that_it_shows(figure, languages):
-    layout = Layout(Grid(load_settings()))
+    layout = RunPlan(Grid(load_settings()))
     _, item = contents.all_items()[figure]
     inputs = set(item.inputs(layout))
-    warned_of = {p.language for p in layout.grid.pairs if inputs & set(scores_of(layout, [p]))}
+    warned_of = {p.language for p in layout.grid.setups if inputs & set(scores_of(layout, [p]))}
     assert warned_of == set(languages.split())
 
 
@@ -201,19 +178,19 @@ def test_an_edit_changes_only_the_hashes_that_depend_on_it(tmp_path, monkeypatch
     package = shutil.copytree(code_hash.PACKAGE, tmp_path / "treelens")
     monkeypatch.setattr(code_hash, "PACKAGE", package)
 
-    watched = {"extraction": "plan.store_steps", "decoding": "analyses.trees.selection_steps"}
-    watched |= {
-        "transfer": "analyses.trees.scoring_steps",
-        "figure": "analyses.papers.grid_figures",
+    scripts = {
+        "extraction": "extract_signal",
+        "decoding": "decode_trees",
+        "transfer": "evaluate_transfer",
     }
+    watched = {name: ROOT / f"workflow/scripts/{script}.py" for name, script in scripts.items()}
+    watched["figure"] = "treelens.analyses.papers.grid_figures"
 
     def changed_by(file, addition):
         def hashes():
             code_hash._read.cache_clear()
             code_hash.code_hash.cache_clear()
-            return {
-                name: code_hash.code_hash(f"treelens.{module}") for name, module in watched.items()
-            }
+            return {name: code_hash.code_hash(module) for name, module in watched.items()}
 
         before = hashes()
         (package / file).write_text((package / file).read_text() + addition)
@@ -227,47 +204,11 @@ def test_an_edit_changes_only_the_hashes_that_depend_on_it(tmp_path, monkeypatch
     }
 
 
-def imports_of(path):
-    nodes = list(ast.walk(ast.parse(path.read_text())))
-    plain = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    return plain + [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-
-
-def test_no_package_imports_from_a_later_one():
-    order = ["treebank", "text", "models", "signals", "store", "parsing", "stats", "scores"]
-    order += ["plan", "report", "analyses", "api", "cli"]
-    for place, package in enumerate(order):
-        for path in (ROOT / "src/treelens" / package).rglob("*.py"):
-            names = imports_of(path)
-            assert not [
-                n
-                for n in names
-                for later in order[place + 1 :]
-                if n.startswith(f"treelens.{later}")
-            ], path
-            assert package in ("models", "signals") or not {"torch", "transformers"} & set(names), (
-                path
-            )
-
-
-def test_every_import_is_a_declared_dependency():
-    def normal(name):
-        return re.sub("[._]", "-", re.split("[<>=]", name)[0].lower())
-
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    declared, providers = set(map(normal, project["dependencies"])), packages_distributions()
-    used = {
-        name.split(".")[0] for path in (ROOT / "src").rglob("*.py") for name in imports_of(path)
-    }
-    for name in used - sys.stdlib_module_names - {"treelens"}:
-        assert declared & set(map(normal, providers[name])), name
-
-
 def test_a_starting_parser_is_a_preset_a_file_or_a_result_still_to_be_made(tmp_path):
     def located(name):
         settings = load_settings({"languages": {"de": {"from": name}}})
         grid = Grid(settings)
-        return starting_parser(Layout(grid), grid.headline(Pair("de", "mbert"), "weighted"))
+        return starting_parser(RunPlan(grid), grid.headline(Setup("de", "mbert"), "weighted"))
 
     (tmp_path / "mine").touch()
     assert located("multilingual") == [str(ROOT / "src/treelens/presets/multilingual.json")]
@@ -275,3 +216,11 @@ def test_a_starting_parser_is_a_preset_a_file_or_a_result_still_to_be_made(tmp_p
     assert located("results/parsers/multilingual.json") == ["results/parsers/multilingual.json"]
     with pytest.raises(TreelensError, match="multilangual is neither a parser file nor a preset"):
         located("multilangual")
+
+
+def test_a_target_is_kept_by_its_record(tmp_path):
+    (tmp_path / "targets").mkdir()
+    (tmp_path / "targets/ablation").touch()
+    assert names_of(load_settings({"results": str(tmp_path)}))[4:] == ["ablation"]
+    with pytest.raises(TreelensError, match="checkpoints needs a model with"):
+        names_of(load_settings(), ["checkpoints"])

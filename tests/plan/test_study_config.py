@@ -20,12 +20,13 @@ from treelens.files import sha256
 from treelens.models.hub import locate_model
 from treelens.models.identity import ModelSpec
 from treelens.models.model import load_model
+from treelens.models.pinning import pin_model
 from treelens.plan import disk
 from treelens.plan.checkpoints import resolve_series
-from treelens.plan.data_steps import pin_model
 from treelens.plan.grid import Grid
-from treelens.plan.layout import Layout
-from treelens.plan.settings import load_settings, read_yaml
+from treelens.plan.run_plan import RunPlan
+from treelens.plan.settings import load_settings
+from treelens.plan.yaml_files import read_yaml
 from treelens.report.findings import warnings_of
 
 COMMITS = {"main": "a" * 40, "step9": "b" * 40, "step10": "a" * 40, "mirrored": "b" * 40}
@@ -103,12 +104,12 @@ def test_init_pins_knows_the_presets_treebanks_and_never_overwrites(
     }
     assert settings["languages"]["de"]["evaluation"]["name"] == "German-PUD"
     with pytest.raises(TreelensError, match="replace each FILL-IN"):
-        Layout(Grid(settings)).sources("no", "selection")
+        RunPlan(Grid(settings)).sources("no", "selection")
 
 
 def test_each_revision_of_a_series_gets_its_own_weights(hub, tiny, tmp_path):
     model = {"name": "lab/model", "revision": "a" * 40, "checkpoints": ["step10", "step9"]}
-    layout = Layout(Grid(load_settings({"models": {"m": model}})))
+    layout = RunPlan(Grid(load_settings({"models": {"m": model}})))
     digests = []
     for step in layout.series("m"):
         path = tmp_path / f"{step}.json"
@@ -154,7 +155,7 @@ def test_offline_a_copy_that_lacks_only_its_licence_is_whole(hub, tiny, monkeypa
     for revision in (None, "a" * 40):
         assert locate_model(ModelSpec("lab/model", revision))[0] == folder
     (folder / "model.safetensors").unlink()
-    with pytest.raises(TreelensError, match="not cached"):
+    with pytest.raises(TreelensError, match="cannot get the model"):
         locate_model(ModelSpec("lab/model"))
 
 
@@ -174,7 +175,7 @@ def test_a_repeated_key_is_refused_with_both_lines(tmp_path, text, lines):
 def test_each_paradigm_keeps_a_name_of_its_own():
     files = ["dev/pairs.csv", "test/pairs.csv", "agr.subject.jsonl", "agr.object.jsonl"]
     files += ["mine.v2.csv", "x.csv", "x.jsonl"]
-    layout = Layout(Grid(load_settings({"ablation": {"paradigms": files}})))
+    layout = RunPlan(Grid(load_settings({"ablation": {"paradigms": files}})))
     names = ["dev-pairs", "test-pairs", "agr.subject", "agr.object", "mine", "x.csv", "x.jsonl"]
     assert paradigms(layout) == dict(zip(names, files, strict=True))
 
@@ -190,7 +191,7 @@ def test_checkpoints_with_the_same_weights_draw_a_warning(tmp_path):
 
 
 def test_only_what_is_named_runs():
-    layout = Layout(
+    layout = RunPlan(
         Grid(
             load_settings(
                 {"papers": False, "languages": {"de": {}}, "models": {"x": {"name": "a/b"}}}
@@ -219,7 +220,7 @@ def test_a_run_that_the_disk_cannot_hold_is_refused(tiny, tmp_path, monkeypatch)
         "models": {"m": {"name": tiny("bert")}},
         "controls": [],
     }
-    layout = Layout(Grid(load_settings(overlay | {"results": str(tmp_path)})))
+    layout = RunPlan(Grid(load_settings(overlay | {"results": str(tmp_path)})))
     expected = 2 * 2 * 6 * sum(len(tree) * (len(tree) + 2) for tree in treelens.read(SELECTION))
     assert disk.estimate_stores(layout) == (expected, [])
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))

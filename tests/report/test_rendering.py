@@ -13,14 +13,14 @@ from helpers import sentence
 from treelens.analyses.papers.attention_figures import Panel, draw_panels
 from treelens.analyses.papers.tree_figures import TreePair, draw_pairs
 from treelens.report.drawing import tree_svg
-from treelens.report.estimate import Estimate, mean_of
 from treelens.report.latex import to_latex
 from treelens.report.readable import for_reading
+from treelens.report.score import Score, mean_of
 from treelens.report.style import save_figure, use_style
 from treelens.report.table import Table, to_markdown, to_tsv
 
 AWKWARD = ["$5", "a_b", "<b>", "=1+1", "$x^$", "[a](b)", "50%", "a|b", "\\x", "R&D", "*a*", "č~#"]
-ESTIMATE = Estimate(50.0, [], np.linspace(40, 60, 1001))
+ESTIMATE = Score(50.0, [], np.linspace(40, 60, 1001))
 TABLE = Table(["Word", "UAS"], [[word, ESTIMATE] for word in AWKWARD])
 
 
@@ -82,4 +82,4 @@ def test_figures_have_every_glyph_and_no_maths(tmp_path, kind):
 
 def test_a_mean_with_a_missing_part_is_missing():
     assert mean_of([ESTIMATE, None]) is None
-    assert mean_of([ESTIMATE, Estimate(70.0, [], ESTIMATE.replicates + 20)]).bounds == (50.5, 69.5)
+    assert mean_of([ESTIMATE, Score(70.0, [], ESTIMATE.replicates + 20)]).bounds == (50.5, 69.5)

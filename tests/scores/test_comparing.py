@@ -13,7 +13,7 @@ from udtools import udeval
 
 import treelens
 from helpers import EVALUATION, SELECTION, as_sud, call, sentence, trees
-from treelens.report.estimate import Estimate, mean_over_seeds
+from treelens.report.score import Score, mean_over_seeds
 from treelens.scores.evaluation import paired_difference
 from treelens.stats.counts import Counts
 from treelens.treebank.sentence import Sentence
@@ -137,7 +137,7 @@ def test_one_sentence_is_no_proof():
 def test_the_interval_of_a_mean_takes_in_its_seeds():
     def bounds(values):
         noise = np.random.default_rng(0).normal(0, 0.01, 1000)
-        return mean_over_seeds([Estimate(value, [], value + noise) for value in values]).bounds
+        return mean_over_seeds([Score(value, [], value + noise) for value in values]).bounds
 
     low, high = bounds([39.0, 24.7])
     assert low < 24.7 and high > 39.0

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from treelens.analyses.ablation.verdict import changes, judge_loss
 from treelens.analyses.heads.differences import head_differences, relation_differences, with_tests
-from treelens.analyses.heads.run import beats
 from treelens.analyses.trees.repeats import halves
+from treelens.head_ranking.ranking import beats
+from treelens.interventions.verdict import changes, judge_loss
 from treelens.models.identity import ModelInfo
 from treelens.scores.evaluation import counts_gap
 from treelens.stats.accuracy import accuracy_interval

@@ -5,6 +5,7 @@ import json
 import shutil
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 
 import diskcache
 import numpy as np
@@ -14,6 +15,7 @@ import transformers as hf
 import tiny_models
 import treelens
 from helpers import EVALUATION, SELECTION, call
+from treelens.cache import Shelf
 from treelens.files import atomic_path
 from treelens.models.engine import Engine
 from treelens.store import cache
@@ -44,7 +46,7 @@ def read(tmp_path, monkeypatch):
 def test_each_command_reads_only_what_none_has_read(tiny, tmp_path, read):
     model, parser = ["--model", tiny("bert")], tmp_path / "p.json"
     fresh = call("heads", SELECTION, *model, "--relation", "obj", "--no-cache")
-    assert (read(), cache.usage()) == (60, (0, 0))
+    assert (read(), Shelf("results").usage()) == (60, (0, 0))
     call("heads", SELECTION, *model, "--relation", "det", "--sentences", 25)
     assert read() == 25
     assert call("heads", SELECTION, *model, "--relation", "obj") == fresh and read() == 35
@@ -134,16 +136,15 @@ def test_the_oldest_go_at_the_limit(monkeypatch):
     monkeypatch.setenv("TREELENS_CACHE_GB", "0.004")
     numbers(0, 200)
     computed = []
-    assert cache.usage()[1] <= 4e6
+    assert Shelf("results").usage()[1] <= 4e6
     assert numbers(190, 200, computed) + numbers(0, 2, computed) == [*range(190, 200), 0, 1]
     assert computed == [0, 1]
 
 
-@pytest.mark.parametrize("files", ["*.val", "cache.db"])
 @pytest.mark.parametrize("damage", [lambda data: data[:-9] + b"\xff" * 9, lambda data: b"x" * 99])
-def test_damage_is_computed_again(files, damage, caplog):
+def test_damage_is_computed_again(damage, caplog):
     numbers(0, 3)
-    for path in cache.results_folder().rglob(files):
+    for path in Shelf("results").folder.rglob("*.val"):
         path.write_bytes(damage(path.read_bytes()))
     assert numbers(0, 3) == numbers(0, 3) == [0, 1, 2]
     computed = []
@@ -169,17 +170,18 @@ def test_several_processes_share_it(monkeypatch):
     monkeypatch.setenv("TREELENS_CACHE_GB", "0.004")
     with ProcessPoolExecutor(3, mp_context=get_context("spawn")) as pool:
         runs = [pool.submit(exec, _SHARING) for _ in range(3)]
-    assert [run.result() for run in runs] == [None] * 3 and cache.usage()[0] > 10
+    assert [run.result() for run in runs] == [None] * 3 and Shelf("results").usage()[0] > 10
 
 
 _SHARING = """
 def share():
     import numpy as np
+    from treelens.cache import _turned_off
     from treelens.store import cache
     compute = lambda missing: enumerate([np.full(10**4, number)] for number in missing)
     for _ in range(3):
         assert all(n == array[0] for n, (array,) in cache.cached("test", 150, str, compute))
-    assert not cache._turned_off
+    assert not _turned_off
 share()
 """
 
@@ -190,3 +192,23 @@ def test_two_writers_of_one_output_both_end_well(tmp_path):
         with atomic_path(tmp_path / "out") as second:
             second.write_text("second")
     assert [path.read_text() for path in tmp_path.iterdir()] == ["first"]
+
+
+def test_a_damaged_index_turns_it_off_until_it_is_cleared(caplog):
+    (folder := Shelf("results").folder).mkdir(parents=True)
+    (folder / "cache.db").write_bytes(b"x" * 999)
+    assert numbers(0, 3) == numbers(0, 3) == [0, 1, 2] and caplog.text.count("--clear") == 1
+    call("cache", "--clear")
+    assert numbers(0, 3) == [0, 1, 2] and Shelf("results").usage()[0] == 3
+
+
+def test_a_pickle_in_a_shared_folder_is_never_run(tmp_path):
+    class Trap:
+        def __reduce__(self):
+            return Path.touch, (tmp_path / "ran",)
+
+    numbers(0, 1)
+    with diskcache.Cache(Shelf("results").folder) as entries:
+        for key in list(entries):
+            entries[key] = Trap()
+    assert numbers(0, 1) == [0] and not (tmp_path / "ran").exists()

@@ -6,15 +6,15 @@ import pytest
 
 import treelens
 from helpers import ROOT
-from treelens.analyses.heads.chosen import top_heads
-from treelens.analyses.heads.table_file import read_head_table
 from treelens.analyses.reducibility.annotation import annotate
 from treelens.errors import TreelensError
+from treelens.grammar.pair_files import read_pairs
+from treelens.head_ranking.chosen import top_heads
+from treelens.head_ranking.table_file import read_head_table
 from treelens.parsing.storage import load_parser
 from treelens.registry import BUILT_IN_METHODS, find_signal
 from treelens.store.corpus import open_corpus
 from treelens.store.span_store import read_span_scores
-from treelens.treebank.pair_files import read_pairs
 from treelens.treebank.sentence import words_digest
 
 V1, V2, V3 = (ROOT / f"tests/stored/v{version}" for version in (1, 2, 3))

@@ -1,12 +1,10 @@
 import hashlib
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
-from types import SimpleNamespace
 
 import pytest
 
 from treelens.errors import TreelensError
-from treelens.plan.data_steps import fetch_treebank
 from treelens.treebank.download import download
 
 BODY = b"a treebank\n" * 100
@@ -32,32 +30,20 @@ def server():
     served.server_close()
 
 
-def test_the_url_follows_the_layout_of_ud(server, tmp_path):
-    job = SimpleNamespace(
-        wildcards=SimpleNamespace(file="r2.6/UD_A-B/a_b-ud-dev.conllu"),
-        resources=SimpleNamespace(base_url=server.url, local_copy=""),
-        params=SimpleNamespace(checksum=CHECKSUM),
-        output=[tmp_path / "f"],
-    )
-    fetch_treebank(job)
-    assert server.paths == ["/UD_A-B/r2.6/a_b-ud-dev.conllu"]
-    assert (tmp_path / "f").read_bytes() == BODY
-
-
 def test_a_passing_failure_is_retried(server, tmp_path):
     server.replies = [503, "cut", 200]
-    download(server.url, tmp_path / "f", None, first_wait=0)
+    download(server.url, tmp_path / "f", None)
     assert (tmp_path / "f").read_bytes() == BODY
 
 
 @pytest.mark.parametrize(
     ("reply", "checksum", "message", "requests"),
-    [(404, None, "HTTP 404", 1), ("cut", None, "cut off", 4), (200, "0" * 64, "wrong checksum", 1)],
+    [(404, None, "HTTP 404", 3), ("cut", None, "cut off", 3), (200, "0" * 64, "wrong checksum", 1)],
 )
 def test_a_failure_leaves_no_file(server, tmp_path, reply, checksum, message, requests):
     server.replies = [reply]
     with pytest.raises(TreelensError, match=message):
-        download(server.url, tmp_path / "f", checksum, first_wait=0)
+        download(server.url, tmp_path / "f", checksum)
     assert (len(server.paths), list(tmp_path.iterdir())) == (requests, [])
 
 
@@ -65,4 +51,9 @@ def test_with_no_network_the_error_names_every_remedy(server, tmp_path):
     server.shutdown()
     server.server_close()
     with pytest.raises(TreelensError, match=r"network.*TREELENS_UD_DIR.*make demo"):
-        download(server.url, tmp_path / "f", None, first_wait=0)
+        download(server.url, tmp_path / "f", None)
+
+
+@pytest.fixture(autouse=True)
+def no_waiting(monkeypatch):
+    monkeypatch.setattr("pooch.core.time.sleep", lambda _: None)

@@ -5,10 +5,10 @@ import json
 import pandas as pd
 import pytest
 
-from treelens.analyses.judge.paradigms import by_paradigm, read_sources
 from treelens.errors import TreelensError
-from treelens.treebank.minimal_pairs import PairFormat
-from treelens.treebank.pair_files import read_pairs
+from treelens.grammar.pair_files import read_pairs
+from treelens.grammar.sources import by_paradigm, read_sources
+from treelens.options.grammar import PairFormat
 
 PAIRS = [("We saw the cat .", "We saw a cats ."), ('"Hi," Zoë says; yes.', '"Hi," Zoë say; yes.')]
 

@@ -5,21 +5,17 @@ from treelens.files import sha256
 from treelens.machine import QUIET_JOBS
 from treelens.plan.checkpoints import checkpoint_key
 from treelens.plan.layout import SELECTION, test_of_suffix
-from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Pair, method_of, role_of
+from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Setup, method_of, role_of
 from treelens.registry import find_signal
 
-RUN_STEP = str(HOME / "workflow/scripts/run_step.py")
 CPU_ENV, MODEL_ENV, REPORT_ENV = (
     str(HOME / f"envs/{name}.yaml") for name in ("analysis", "model", "report")
 )
 
 
-def step(function, rerun_on_edits=True):
-    """The `module:function` that the script calls with a `Job`, and a digest of its code."""
-    analyses = all_analyses().values()
-    owners = (a.name for a in analyses if function.replace(":", ".").startswith(f"{a.package}."))
-    code = code_hash(function) if rerun_on_edits else None
-    return {"function": function, "analysis": next(owners, None), "code": code}
+def code_of(script):
+    """A digest of a script and of all that it imports, so that an edit there reruns its jobs."""
+    return code_hash(HOME / f"workflow/scripts/{script}.py")
 
 
 def chosen(mapping, *keys):
@@ -35,8 +31,8 @@ def benchmark_file(name):
     return f"{RESULTS}/benchmarks/{name}.tsv"
 
 
-def pair_of(wildcards):
-    return Pair(wildcards.language, wildcards.model)
+def setup_of(wildcards):
+    return Setup(wildcards.language, wildcards.model)
 
 
 def scheme_of(wildcards):
@@ -53,7 +49,7 @@ def corpora(*names, signal=lambda wildcards: "attention"):
         }
         files = {}
         for name in names:
-            treebank, store = layout.corpus(pair_of(wildcards), roles[name], signal(wildcards))
+            treebank, store = layout.corpus(setup_of(wildcards), roles[name], signal(wildcards))
             files |= {name: treebank, f"{name}_store": store}
         return files
 

@@ -17,11 +17,10 @@ rule fetch_treebank:
         local_copy=lambda w: str(layout.ud_source(w.file).local or ""),
         base_url=settings["ud_url"],
     params:
-        step=step("treelens.plan.data_steps:fetch_treebank", rerun_on_edits=False),
         content=lambda w: layout.ud_source(w.file).digest,
         checksum=lambda w: layout.ud_source(w.file).pinned,
     script:
-        RUN_STEP
+        "../scripts/fetch_treebank.py"
 
 
 rule fetch_model:
@@ -36,10 +35,9 @@ rule fetch_model:
         MODEL_ENV
     threads: one_cpu
     params:
-        step=step("treelens.plan.data_steps:fetch_model", rerun_on_edits=False),
         model=lambda w: layout.model_identity(w.model),
     script:
-        RUN_STEP
+        "../scripts/fetch_model.py"
 
 
 rule prepare_treebank:
@@ -64,9 +62,9 @@ rule prepare_treebank:
         ],
         limit=lambda w: layout.sentence_limit(w.language, w.role),
         scheme=lambda w: layout.required_scheme(w.language, w.role),
-        step=step("treelens.plan.data_steps:prepare_treebank"),
+        code=code_of("prepare_treebank"),
     script:
-        RUN_STEP
+        "../scripts/prepare_treebank.py"
 
 
 rule modify_treebank:
@@ -83,20 +81,28 @@ rule modify_treebank:
         CPU_ENV
     threads: one_cpu
     params:
-        step=step("treelens.plan.data_steps:modify_treebank"),
+        code=code_of("modify_treebank"),
     script:
-        RUN_STEP
+        "../scripts/modify_treebank.py"
 
 
-use rule modify_treebank as write_nonce_treebank with:
+rule write_nonce_treebank:
+    input:
+        layout.treebank("{language}", "{role}"),
     output:
         layout.treebank("{language}", "{role}", "nonce.conllu"),
     log:
         log_file("write_nonce_treebank/{language}/{role}"),
     benchmark:
         benchmark_file("write_nonce_treebank/{language}/{role}")
+    localrule: True
+    conda:
+        CPU_ENV
+    threads: one_cpu
     params:
-        step=step("treelens.plan.data_steps:write_nonce_treebank"),
+        code=code_of("write_nonce_treebank"),
+    script:
+        "../scripts/write_nonce_treebank.py"
 
 
 rule downloads:

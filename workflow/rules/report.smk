@@ -16,16 +16,16 @@ rule collect_scores:
         REPORT_ENV
     threads: one_cpu
     params:
-        step=step("treelens.report.steps:collect_scores"),
-        code=lambda w: code_hash(*(analysis.findings for analysis in layout.analyses)),
+        code=code_of("collect_scores"),
+        analysis_code=lambda w: code_hash(*(analysis.findings for analysis in layout.analyses)),
         settings=run_settings,
     script:
-        RUN_STEP
+        "../scripts/collect_scores.py"
 
 
 rule render_table:
     input:
-        lambda w: contents.all_items()[w.item][1].inputs(layout),
+        lambda w: contents.item_inputs(w.item, layout),
     output:
         tsv=report(f"{RESULTS}/tables/{{item}}.tsv", category="Tables"),
         markdown=f"{RESULTS}/tables/{{item}}.md",
@@ -42,16 +42,18 @@ rule render_table:
         mem_mb=scaled(1500, 10),
         runtime=scaled(5, 0),
     params:
-        step=step("treelens.report.steps:render_item"),
-        code=item_code,
+        code=code_of("render_table"),
+        analysis_code=item_code,
         title_and_caption=lambda w: contents.all_items()[w.item][1][1:3],
         # Without the list of analyses, so that adding one draws nothing again.
         settings=settings | {"analyses": None},
     script:
-        RUN_STEP
+        "../scripts/render_table.py"
 
 
-use rule render_table as render_figure with:
+rule render_figure:
+    input:
+        lambda w: contents.item_inputs(w.item, layout),
     output:
         png=report(f"{RESULTS}/figures/{{item}}.png", category="Figures"),
         pdf=f"{RESULTS}/figures/{{item}}.pdf",
@@ -59,9 +61,23 @@ use rule render_table as render_figure with:
         log_file("render_figure/{item}"),
     benchmark:
         benchmark_file("render_figure/{item}")
+    conda:
+        REPORT_ENV
+    threads: one_cpu
+    resources:
+        mem_mb=scaled(1500, 10),
+        runtime=scaled(5, 0),
+    params:
+        code=code_of("render_figure"),
+        analysis_code=item_code,
+        title_and_caption=lambda w: contents.all_items()[w.item][1][1:3],
+        # Without the list of analyses, so that adding one draws nothing again.
+        settings=settings | {"analyses": None},
+    script:
+        "../scripts/render_figure.py"
 
 
-use rule collect_scores as render_report with:
+rule render_report:
     input:
         lambda w: contents.report_inputs(layout),
         scores=f"{RESULTS}/scores.tsv",
@@ -73,10 +89,18 @@ use rule collect_scores as render_report with:
         log_file("render_report"),
     benchmark:
         benchmark_file("render_report")
+    localrule: True
+    conda:
+        REPORT_ENV
+    threads: one_cpu
     params:
-        step=step("treelens.report.page:render_report"),
+        code=code_of("render_report"),
+        analysis_code=lambda w: code_hash(*(analysis.findings for analysis in layout.analyses)),
+        settings=run_settings,
         templates=pages_hash(),
         captions=lambda w: [item.caption for analysis in layout.analyses for item in analysis.items],
+    script:
+        "../scripts/render_report.py"
 
 
 rule scores:

@@ -98,8 +98,3 @@ by_rule = workflow.resource_settings._parsed_overwrite_resources
 if "gpu" not in workflow.global_resources:
     shares = [resources["gpu"] for resources in by_rule.values() if "gpu" in resources]
     workflow.register_resource("gpu", max([1, *(s.value for s in shares if not s.is_evaluable())]))
-
-# Profiles written for treelens 0.2 know the rule fit_parser by its earlier name.
-for overrides in (by_rule, workflow.resource_settings._parsed_overwrite_threads):
-    if "select_heads" in overrides:
-        overrides.setdefault("fit_parser", overrides["select_heads"])

@@ -7,10 +7,12 @@ from treelens.errors import TreelensError
 from treelens.plan import contents
 from treelens.plan.disk import describe_disk
 from treelens.plan.grid import Grid
-from treelens.plan.home import HOME, share_source_with_jobs
-from treelens.plan.layout import PAIR_ROLES, Layout
-from treelens.plan.settings import load_settings, read_yaml
-from treelens.registry import all_analyses
+from treelens.home import HOME, share_source_with_jobs
+from treelens.plan.layout import PAIR_ROLES
+from treelens.plan.run_plan import RunPlan
+from treelens.plan.settings import load_settings
+from treelens.plan.yaml_files import read_yaml
+from treelens.plan.analysis import all_analyses
 
 share_source_with_jobs()
 
@@ -40,14 +42,14 @@ try:
     is_overlay = is_overlay and not local_config.samefile(HOME / local_config)
     settings = load_settings(read_yaml(local_config) if is_overlay else {}, config)
     grid = Grid(settings)
-    layout = Layout(grid, target_analyses)
+    layout = RunPlan(grid, target_analyses)
     # A missing file is refused now, in one line, and not in the middle of planning.
-    configured = Layout(grid)
+    configured = RunPlan(grid)
     for treebank in configured.all_treebanks():
         configured.sources(*treebank)
     contents.report_inputs(configured)
     for language in grid.languages:
-        starting_parser(configured, grid.headline(grid.first_pair(language), "weighted"))
+        starting_parser(configured, grid.headline(grid.first_setup(language), "weighted"))
 except TreelensError as error:
     sys.exit(f"error: {error}")
 

@@ -4,7 +4,7 @@
 rule extract_attention:
     input:
         model=lambda w: layout.model(w.model),
-        treebank=lambda w: layout.text_for(pair_of(w), w.role),
+        treebank=lambda w: layout.text_for(setup_of(w), w.role),
     output:
         layout.store_shard("{language}", "{model}", "{role}", "{shard}", "{shards}"),
     log:
@@ -21,10 +21,10 @@ rule extract_attention:
     params:
         signal="attention",
         untrained=lambda w: w.model.endswith(RANDOM_SUFFIX),
-        step=step("treelens.plan.store_steps:extract_signal"),
-        code=registered_hash(find_signal("attention")),
+        code=code_of("extract_signal"),
+        signal_code=registered_hash(find_signal("attention")),
     script:
-        RUN_STEP
+        "../scripts/extract_signal.py"
 
 
 use rule extract_attention as extract_signal with:
@@ -38,7 +38,7 @@ use rule extract_attention as extract_signal with:
         signal=r"(?!attention/)[\w-]+",
     params:
         signal=lambda w: w.signal,
-        code=lambda w: registered_hash(find_signal(w.signal)),
+        signal_code=lambda w: registered_hash(find_signal(w.signal)),
 
 
 rule write_positional_attention:
@@ -60,11 +60,15 @@ rule write_positional_attention:
         runtime=scaled(5, 0.2),
     params:
         causal=lambda w: w.model == CAUSAL_POSITION,
-        step=step("treelens.plan.store_steps:write_positional_attention"),
+        code=code_of("write_positional_attention"),
     script:
-        RUN_STEP
+        "../scripts/write_positional_attention.py"
 
 
 rule attention:
     input:
-        [layout.store(pair, role) for pair in grid.pairs for role in layout.roles(pair.language)],
+        [
+            layout.store(setup, role)
+            for setup in grid.setups
+            for role in layout.roles(setup.language)
+        ],

@@ -5,22 +5,20 @@ from typing import Any
 
 import pandas as pd
 
-from treelens.analyses.ablation.run import REPLACEMENTS, Ablation, PairTest
-from treelens.analyses.heads.chosen import HeadChoice, as_head_table, best_for, named_heads
+from treelens.analyses.ablation.run import Ablation, PairTest
 from treelens.analyses.heads.result import Heads
-from treelens.analyses.judge.eligible import check_choice
-from treelens.analyses.judge.paradigms import Pairs, only_pairs, read_sources
-from treelens.api.arguments import checked
-from treelens.defaults import ABLATED_HEADS, ABLATION_CONTROLS, DEVICE, PRECISION, START
 from treelens.errors import TreelensError, option
 from treelens.files import PathLike
+from treelens.grammar.sources import Pairs, only_pairs, read_sources
+from treelens.head_ranking.chosen import HeadChoice, as_head_table, best_for, named_heads
 from treelens.models.identity import Head
 from treelens.models.source import ModelArgument, ModelSource
-from treelens.signals.terms import SCORINGS
-from treelens.treebank.minimal_pairs import PairFormat
+from treelens.options.declaring import with_keywords
+from treelens.options.grammar import AblateOptions, PairFormat
+from treelens.options.models import Loading
 
 
-@checked
+@with_keywords
 def ablate(
     files: Pairs,
     /,
@@ -28,21 +26,10 @@ def ablate(
     *,
     heads: PathLike | Heads | pd.DataFrame | Iterable[Head | str] | None = None,
     relation: str | None = None,
-    top: int = ABLATED_HEADS,
     head: str | Iterable[Head | str] | None = None,
-    with_: str = "zero",
-    controls: int = ABLATION_CONTROLS,
-    scoring: str = "sentence",
-    pairs: int | None = None,
-    good: str | None = None,
-    bad: str | None = None,
-    layout: str | None = None,
-    revision: str | None = None,
-    trust_remote_code: bool = False,
-    precision: str = PRECISION,
-    device: str = DEVICE,
-    start: str = START,
-    cache: bool | None = None,
+    options: AblateOptions,
+    pair_format: PairFormat,
+    loading: Loading,
 ) -> Ablation:
     """Score minimal pairs intact, without some heads, and without random sets like them.
 
@@ -52,14 +39,15 @@ def ablate(
     head: such a list; a table in `heads` then only gives their DepAcc
     with_: "zero", or "mean" for each head's mean output
     """
-    check_choice("scoring", scoring, SCORINGS)
-    check_choice("replacement", with_, REPLACEMENTS)
-    source = ModelSource(model, revision, trust_remote_code, precision, device, cache, start)
-    removed = _choose(heads, relation, top, head)
-    by_file = only_pairs(read_sources(files, PairFormat(good, bad, layout)))
+
+    source = ModelSource(model, loading)
+    removed = _choose(heads, relation, options.top, head)
+    by_file = only_pairs(read_sources(files, pair_format))
     with source.open(with_head=True) as loaded:
         removed.require_model(loaded.info)
-        return PairTest(loaded, by_file, scoring, pairs).run(removed, controls, with_)
+        return PairTest(loaded, by_file, options.scoring, options.pairs).run(
+            removed, options.controls, options.replacement
+        )
 
 
 def _choose(heads: Any, relation: str | None, top: int, head: Any) -> HeadChoice:

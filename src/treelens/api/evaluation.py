@@ -2,8 +2,8 @@
 
 import logging
 
-from treelens.api.arguments import checked
 from treelens.api.trees import Treebank, as_treebank
+from treelens.options.declaring import with_keywords
 from treelens.scores.evaluation import (
     Comparison,
     Scores,
@@ -18,7 +18,7 @@ from treelens.treebank.sentence import Sentence
 log = logging.getLogger(__name__)
 
 
-@checked
+@with_keywords
 def evaluate(
     gold: Treebank,
     predicted: Treebank,
@@ -38,7 +38,7 @@ def evaluate(
     return scores
 
 
-@checked
+@with_keywords
 def compare(
     gold: Treebank,
     a: Treebank,

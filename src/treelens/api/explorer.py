@@ -2,19 +2,21 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from html import escape
 from typing import Any
 
 import pandas as pd
 
-from treelens.api.arguments import checked
 from treelens.api.parser import Parser, load
 from treelens.api.signals import reducibility as score_reducibility
 from treelens.api.trees import Text, Treebank, as_treebank, as_trees, require_trees
-from treelens.defaults import DEVICE, EXPLORER_ATTENTION_MB, PRECISION
+from treelens.defaults import EXPLORER_ATTENTION_MB
 from treelens.errors import TreelensError, option
 from treelens.files import PathLike, write_text
 from treelens.models.source import ModelArgument
+from treelens.options.declaring import with_keywords
+from treelens.options.models import Running
 from treelens.report.explorer import Explorer
 from treelens.scores.alignment import require_same_words
 from treelens.text.plain_text import Splitter
@@ -52,7 +54,7 @@ class Page:
         return f'<iframe title="Trees" {size} srcdoc="{escape(self.html)}"></iframe>'
 
 
-@checked
+@with_keywords
 def show(
     sentences: PathLike | Sentence | Iterable[Text],
     *,
@@ -66,10 +68,7 @@ def show(
     tokenized: bool = False,
     file_format: str = "auto",
     model: ModelArgument | None = None,
-    trust_remote_code: bool = False,
-    precision: str = PRECISION,
-    device: str = DEVICE,
-    cache: bool | None = None,
+    running: Running,
 ) -> Page:
     """A page with gold trees above and predicted ones below. A notebook shows it in place.
 
@@ -78,8 +77,7 @@ def show(
     predicted: one or more files or lists of trees
     reducibility: a model, by whose scores the words are shaded
     """
-    loading: dict[str, Any] = {"trust_remote_code": trust_remote_code, "precision": precision}
-    loading |= {"device": device, "cache": cache}
+    loading = asdict(running)
     parsers, files = _listed(parser), _listed(predicted)
     loaded = [p if isinstance(p, Parser) else load(p, model=model, **loading) for p in parsers]
     splitter = loaded[0]._splitter(tokenized) if loaded else Splitter(tokenized=tokenized)

@@ -3,19 +3,20 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any, cast
 
 from threadpoolctl import threadpool_limits
 
-from treelens.api.arguments import checked
 from treelens.api.trees import Text, Tree, as_tree, as_trees, require_trees
 from treelens.conventions import Floats
-from treelens.defaults import DEVICE, PRECISION
 from treelens.errors import TreelensError, option
 from treelens.files import PathLike
 from treelens.models.identity import ModelInfo
 from treelens.models.position import POSITION_MODELS
 from treelens.models.source import ModelArgument, ModelSource
+from treelens.options.declaring import with_keywords
+from treelens.options.models import LoadingOrControl, Running
 from treelens.parsing.decoding.decoders import check_decoder
 from treelens.parsing.fitted_parser import FittedParser
 from treelens.parsing.storage import load_parser, save_parser
@@ -60,12 +61,12 @@ class Parser:
             **parser.about,
         }
 
-    @checked
+    @with_keywords
     def parse(self, sentence: Text, *, decoder: str | None = None, gold_root: bool = False) -> Tree:
         """One sentence: a string, a list of words, or a tree. `gold_root` keeps a tree's root."""
         return self.parse_all([sentence], decoder=decoder, gold_root=gold_root)[0]
 
-    @checked
+    @with_keywords
     def parse_all(
         self,
         sentences: Iterable[Text],
@@ -95,7 +96,7 @@ class Parser:
             ((_, found),) = self._features(model, sentences)
         return self._parser.scorer.score(found).scores
 
-    @checked
+    @with_keywords
     def save(self, path: PathLike) -> None:
         save_parser(path, self._parser)
 
@@ -158,15 +159,12 @@ class Parser:
         return tree
 
 
-@checked
+@with_keywords
 def load(
     parser: PathLike,
     *,
     model: ModelArgument | None = None,
-    trust_remote_code: bool = False,
-    precision: str = PRECISION,
-    device: str = DEVICE,
-    cache: bool | None = None,
+    running: Running,
     allow_other_weights: bool = False,
 ) -> Parser:
     """A preset's name or a parser file. `model` points at another copy of the same model.
@@ -177,7 +175,11 @@ def load(
     selected_on = stored.model
     name, revision = (selected_on.name, selected_on.revision) if model is None else (model, None)
     seed = None if allow_other_weights and model is not None else selected_on.random_seed
-    loading = (trust_remote_code, precision, device, cache)
     control = "position" if selected_on.fingerprint in POSITION_MODELS else None
-    source = ModelSource(name, revision, *loading, selected_on.start_to_repeat, seed, control)
+    chosen: dict[str, Any] = {
+        "revision": revision,
+        "start": selected_on.start_to_repeat,
+        "control": control,
+    }
+    source = ModelSource(name, LoadingOrControl(**asdict(running), **chosen), seed)
     return Parser(stored, source, allow_other_weights)

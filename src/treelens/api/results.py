@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from treelens.api.arguments import checked
 from treelens.errors import TreelensError
 from treelens.files import PathLike
+from treelens.options.declaring import with_keywords
 from treelens.scores.frame import read_frame
 
 
-@checked
+@with_keywords
 def read_scores(results_folder: PathLike) -> pd.DataFrame:
     """Every score of a run: a row for each, with its settings, interval and coverage."""
     path = Path(results_folder)

@@ -8,15 +8,17 @@ from typing import cast
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from treelens.api.arguments import checked
 from treelens.api.parser import Parser
 from treelens.api.trees import Treebank, as_treebank
 from treelens.code_hash import code_hash, registered_hash
-from treelens.defaults import DEVICE, ENSEMBLE_SIZE, PRECISION, SELECTION_SENTENCES, START
+from treelens.defaults import SELECTION_SENTENCES, START
 from treelens.errors import TreelensError, option
 from treelens.files import PathLike
 from treelens.models.pieces import report_coverage
 from treelens.models.source import ModelArgument, ModelSource
+from treelens.options.declaring import with_keywords
+from treelens.options.models import LoadingOrControl
+from treelens.options.trees import SelectOptions
 from treelens.parsing.fitted_parser import FittedParser
 from treelens.parsing.methods.state_fitting import state_number
 from treelens.parsing.selection import check_selection, check_start, select_parser
@@ -32,63 +34,47 @@ from treelens.treebank.withheld import require_words
 log = logging.getLogger(__name__)
 
 
-@checked
+@with_keywords
 def select(
     treebank: Treebank,
     model: ModelArgument | None = None,
     *,
-    method: str | None = None,
-    sentences: int | None = None,
-    heads: int = ENSEMBLE_SIZE,
-    seed: int | None = None,
     layer: int | str | None = None,
     start_from: PathLike | Parser | None = None,
-    tokenizer: bool = False,
-    scheme: str | None = None,
-    control: str | None = None,
-    revision: str | None = None,
-    trust_remote_code: bool = False,
-    precision: str = PRECISION,
-    device: str = DEVICE,
-    start: str = START,
-    cache: bool | None = None,
+    options: SelectOptions,
+    loading: LoadingOrControl,
 ) -> Parser:
-    """Select on the first `sentences` of a treebank (1,000), or with `seed` on a random sample.
+    """Select a parser on the first sentences of a treebank, or with `seed` on a random sample.
 
-    method: by default "ensembles", or with `start_from` "weighted"
     layer: for a probe on hidden states, the block whose output is read, or "embeddings"
     start_from: a parser, its file or a preset, whose weights and model are taken as the start
-    tokenizer: whether to train one on the treebank's text
-    scheme: "ud" or "sud"; by default the labels decide
-    control: "random" for an untrained copy, or "position" for heads that know only that
     """
     parser = _starting_parser(start_from)
-    if parser and control:
+    if parser and loading.control:
         raise TreelensError("a control is selected from nothing, and not from a starting parser")
     if model is None and parser is None:
         raise TreelensError("give a model, or a parser to start from")
     if model is None and parser is not None:
-        model, revision = parser.model.name, parser.model.revision
-    if parser is not None and start == START:
-        start = parser.model.start_to_repeat
-    method = method or ("weighted" if parser else "ensembles")
+        model, loading = parser.model.name, replace(loading, revision=parser.model.revision)
+    if parser is not None and loading.start == START:
+        loading = replace(loading, start=parser.model.start_to_repeat)
+    method = options.method or ("weighted" if parser else "ensembles")
     chosen_method = find_method(method)
     if layer is not None and chosen_method.signal == "attention":
         raise TreelensError(
             f"a layer is for the probes on hidden states, and {method} reads attention"
         )
-    loading = (revision, trust_remote_code, precision, device, cache, start)
-    source = ModelSource(cast(ModelArgument, model), *loading, control=control)
+    source = ModelSource(cast(ModelArgument, model), loading)
     every = as_treebank(treebank)
-    size = min(SELECTION_SENTENCES, len(every)) if sentences is None else sentences
-    chosen = [every[number] for number in choose_sentences(every, size, seed)]
+    size = min(SELECTION_SENTENCES, len(every)) if options.sentences is None else options.sentences
+    chosen = [every[number] for number in choose_sentences(every, size, options.seed)]
     require_words(chosen)
-    check_selection(chosen, heads)
-    chosen_scheme = choose_scheme(scheme, every)
+    check_selection(chosen, options.heads)
+    chosen_scheme = choose_scheme(options.scheme, every)
     if parser:
         check_start(parser, chosen_method, chosen_scheme)
-    splitter = train_tokenizer(every) if tokenizer else parser.tokenizer if parser else None
-    if splitter and not tokenizer:
+    splitter = train_tokenizer(every) if options.tokenizer else parser.tokenizer if parser else None
+    if splitter and not options.tokenizer:
         log.info("it keeps the starting parser's tokenizer; %s trains one", option("tokenizer"))
     log.info("selecting on %d of the treebank's %d sentences", len(chosen), len(every))
     with source.open() as loaded:
@@ -97,13 +83,19 @@ def select(
         if layer is not None:
             state_number(layer, loaded.info.depth)  # refuses a wrong one before the extraction
 
+        is_fresh = False
+
         def fit() -> Arrays:
+            nonlocal is_fresh
+            is_fresh = True
             with (
                 temporary_corpus(loaded, chosen_method.signal, chosen) as corpus,
                 # One thread, as in the workflow, so that both give the same parser.
                 threadpool_limits(1, user_api="blas"),
             ):
-                fitted = select_parser(chosen_method, corpus, chosen_scheme, heads, layer, parser)
+                fitted = select_parser(
+                    chosen_method, corpus, chosen_scheme, options.heads, layer, parser
+                )
             return [np.frombuffer(parser_text(fitted).encode(), np.uint8)]
 
         # A fit can take as long as the model does, so the parser is cached too.
@@ -112,14 +104,15 @@ def select(
         settings = [
             asdict(loaded.info),
             chosen_scheme.name,
-            heads,
+            options.heads,
             layer,
             parser and parser_text(parser),
         ]
         data = [[sentence.rows, loaded.tokenizer.encode(sentence.words)] for sentence in chosen]
         prefix = loaded.cache_key and [loaded.cache_key, code, settings]
-        coverage = loaded.tokenizer.measure(sentence.words for sentence in chosen)
-        (text,) = cached_once(prefix and [prefix, data], fit, lambda: report_coverage(coverage))
+        (text,) = cached_once(prefix and [prefix, data], fit)
+        if not is_fresh:  # the extraction would have said it
+            report_coverage(loaded.tokenizer.measure(sentence.words for sentence in chosen))
     selected = parser_from_text(text.tobytes(), "that was just selected")
     return Parser(replace(selected, tokenizer=splitter), source)
 

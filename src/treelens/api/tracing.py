@@ -4,54 +4,35 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from treelens.analyses.heads.chosen import HeadChoice, as_head_table, best_for
 from treelens.analyses.heads.result import Heads
-from treelens.analyses.judge.eligible import check_choice
-from treelens.analyses.judge.paradigms import Pairs, only_pairs, read_sources
-from treelens.analyses.trace.ranking import PATCHES
 from treelens.analyses.trace.result import Trace
-from treelens.analyses.trace.run import Settings, run
-from treelens.analyses.trace.sides import by_kind
-from treelens.api.arguments import checked
-from treelens.defaults import (
-    ABLATED_HEADS,
-    ABLATION_CONTROLS,
-    DEVICE,
-    PRECISION,
-    START,
-    TRACED_PAIRS,
-)
+from treelens.analyses.trace.run import run
 from treelens.errors import TreelensError, Unanswerable, option
 from treelens.files import PathLike
+from treelens.grammar.kinds import by_kind
+from treelens.grammar.minimal_pairs import MinimalPair
+from treelens.grammar.sources import Pairs, only_pairs, read_sources
+from treelens.head_ranking.chosen import HeadChoice, as_head_table, best_for
 from treelens.models.source import ModelArgument, ModelSource
-from treelens.treebank.minimal_pairs import MinimalPair, PairFormat
+from treelens.options.declaring import with_keywords
+from treelens.options.grammar import PairFormat, TraceOptions
+from treelens.options.models import Loading
 
 Kinds = dict[str, list[MinimalPair]]
 
 
-@checked
+@with_keywords
 def trace(
     files: Pairs,
     /,
     model: ModelArgument,
     *,
     test: Pairs | None = None,
-    with_: str | None = None,
-    top: int = ABLATED_HEADS,
-    pairs: int = TRACED_PAIRS,
-    scoring: str = "word",
-    controls: int = ABLATION_CONTROLS,
     heads: PathLike | Heads | pd.DataFrame | None = None,
     relation: str | None = None,
-    good: str | None = None,
-    bad: str | None = None,
-    layout: str | None = None,
-    revision: str | None = None,
-    trust_remote_code: bool = False,
-    precision: str = PRECISION,
-    device: str = DEVICE,
-    start: str = START,
-    cache: bool | None = None,
+    options: TraceOptions,
+    pair_format: PairFormat,
+    loading: Loading,
 ) -> Trace:
     """Rank every head by its effect on `files`; measure the `top` on `test`, or a held-out half.
 
@@ -59,29 +40,29 @@ def trace(
     pairs: the first so many eligible pairs of each kind, on each side
     heads: what `treelens.heads` gave, or its file, to compare with its best heads for `relation`
     """
-    check_choice("scoring", scoring, ("word", "slot"))
-    check_choice("replacement", with_ or "swap", PATCHES)
-    if precision == "int8":
+    if loading.precision == "int8":
         raise TreelensError("int8 has no gradients to rank the heads by: use float32 or bfloat16")
-    source = ModelSource(model, revision, trust_remote_code, precision, device, cache, start)
+    source = ModelSource(model, loading)
     table = as_head_table(heads)
     if table is None and (heads is not None or relation):
         raise TreelensError(
             f"give the table of heads to compare with: {option('heads', 'heads.tsv')}"
         )
-    pair_format = PairFormat(good, bad, layout)
+
     selection = by_kind(only_pairs(read_sources(files, pair_format)))
     tests = None if test is None else by_kind(only_pairs(read_sources(test, pair_format)))
     if tests and len(tests) == len(selection) == 1:
         tests = dict(zip(selection, tests.values(), strict=True))
-    tracking = {kind: _tracking(table, relation, given, top) for kind, given in selection.items()}
-    settings = Settings(with_, top, pairs, scoring, controls)
+    tracking = {
+        kind: _tracking(table, relation, given, options.top) for kind, given in selection.items()
+    }
+
     skipped = {
         kind: "only the test pairs have it." for kind in tests or () if kind not in selection
     }
     found = []
     with source.open(with_head=True) as loaded:
-        loaded.head_outputs.check()
+        loaded.sites.check_heads()
         for choice in filter(None, tracking.values()):
             choice.require_model(loaded.info)
         for kind, given in selection.items():
@@ -94,7 +75,7 @@ def trace(
                         kind,
                         given,
                         tests[kind] if tests else None,
-                        settings,
+                        options,
                         tracking[kind],
                     )
                 )
@@ -104,7 +85,7 @@ def trace(
         raise Unanswerable(
             "\n".join(f"cannot trace {kind}: {why}" for kind, why in skipped.items())
         )
-    return Trace(loaded.info, scoring, found, skipped)
+    return Trace(loaded.info, options.scoring, found, skipped)
 
 
 def _tracking(

@@ -5,40 +5,26 @@ from typing import Annotated, Any
 from typer import Option
 
 import treelens
-from treelens.cli import options
-from treelens.cli.model_options import with_model_options
+from treelens.cli import shared
+from treelens.cli.flags import with_flags
 from treelens.cli.outputs import deliver, protect_inputs
+from treelens.options.models import LoadingOrControl
+from treelens.options.trees import HeadsOptions
 
 
-@with_model_options()
+@with_flags(HeadsOptions, LoadingOrControl)
 def heads(
-    treebank: options.Treebank,
-    model: options.ModelName,
+    treebank: shared.Treebank,
+    model: shared.ModelName,
     test: Annotated[
         str | None, Option(help="The treebank to score on.", show_default="the last fifth")
-    ] = None,
-    sentences: Annotated[int | None, Option(min=1, help="Take the first N of each file.")] = None,
-    relation: Annotated[
-        list[str] | None, Option(help="Only this one, such as obj or nsubj:pass; repeat it.")
     ] = None,
     output: Annotated[
         str | None, Option("--output", "-o", help="Write every head, as TSV.")
     ] = None,
-    plot: options.Plot = None,
-    scheme: options.SchemeOption = None,
-    control: options.ControlOption = None,
-    **loading: Any,
+    plot: shared.Plot = None,
+    **keywords: Any,
 ) -> None:
     """Which heads track each relation, how surely, and do they beat position and tags?"""
     protect_inputs([output], [treebank, test, model], pictures=[plot])
-    found = treelens.heads(
-        treebank,
-        model,
-        test=test,
-        sentences=sentences,
-        relation=relation,
-        scheme=scheme,
-        control=control,
-        **loading,
-    )
-    deliver(found, output, plot)
+    deliver(treelens.heads(treebank, model, test=test, **keywords), output, plot)

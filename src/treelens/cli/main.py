@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Context, Exit, Option, Typer
 
 from treelens.cli import cache, grammar, heads, init, parsing, run, scoring, show, treebanks
-from treelens.errors import LevelFormatter, TreelensError, speaks_flags
+from treelens.errors import LevelFormatter, TreelensError, dialect
 from treelens.machine import collect_garbage_seldom, treelens_version
 
 app = Typer(
@@ -49,8 +49,8 @@ def _options(
         bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    token = speaks_flags.set(True)
-    context.call_on_close(lambda: speaks_flags.reset(token))
+    token = dialect.set("flags")
+    context.call_on_close(lambda: dialect.reset(token))
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from treelens.cli.options import print_json
+from treelens.cli.shared import print_json
 from treelens.errors import TreelensError
 from treelens.files import PathLike, compression_of, picture_format, require_writable
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import treelens
-from treelens import defaults
-from treelens.cli import options
-from treelens.cli.model_options import with_model_options
-from treelens.cli.options import Algorithm, Format, emit
+from treelens.cli import shared
+from treelens.cli.flags import with_flags
 from treelens.cli.outputs import protect_inputs
+from treelens.cli.shared import Format, emit
 from treelens.errors import TreelensError
-from treelens.registry import BUILT_IN_METHODS
+from treelens.options.models import Loading, LoadingOrControl, Running
+from treelens.options.trees import ReducibilityOptions, SelectOptions
 
 if TYPE_CHECKING:
     from treelens.api.trees import Tree
@@ -26,33 +26,14 @@ _WITHOUT_CONFIDENCE = ("ensembles", "rooted", "tree", "structural")
 _NO_CONFIDENCE = "this parser gives no confidence: weighted, bilinear and combined do"
 
 
-@with_model_options()
+@with_flags(SelectOptions, LoadingOrControl)
 def select(
-    treebank: options.Treebank,
+    treebank: shared.Treebank,
     output: Annotated[str, Option("--output", "-o", help="The parser file to write, as JSON.")],
     model: Annotated[str | None, Option(help="A Hugging Face name or a local folder.")] = None,
-    method: Annotated[
-        str | None,
-        Option(
-            help=f"{', '.join(BUILT_IN_METHODS)}. ensembles is the paper's, and needs the gold "
-            "root; weighted gives the best trees from attention.",
-            show_default="ensembles",
-        ),
-    ] = None,
     start_from: Annotated[
         str | None, Option("--from", help="Start at this parser's or preset's weights and model.")
     ] = None,
-    tokenizer: Annotated[
-        bool, Option("--tokenizer", help="Also train a tokenizer on the treebank's text.")
-    ] = False,
-    sentences: Annotated[
-        int | None,
-        Option(
-            min=1, help="How many to select on.", show_default=str(defaults.SELECTION_SENTENCES)
-        ),
-    ] = None,
-    heads: Annotated[int, Option(min=1, help="Heads in an ensemble.")] = defaults.ENSEMBLE_SIZE,
-    seed: Annotated[int | None, Option(help="Sample the sentences; else take the first.")] = None,
     layer: Annotated[
         str | None,
         Option(
@@ -60,9 +41,7 @@ def select(
             show_default="chosen on held-out sentences",
         ),
     ] = None,
-    scheme: options.SchemeOption = None,
-    control: options.ControlOption = None,
-    **loading: Any,
+    **keywords: Any,
 ) -> None:
     """Select a model's heads on a treebank, and save them as a parser."""
     start_model = treelens.load(start_from).about["model"] if start_from else None
@@ -70,16 +49,9 @@ def select(
     parser = treelens.select(
         treebank,
         model,
-        method=method,
         start_from=start_from,
-        tokenizer=tokenizer,
-        sentences=sentences,
-        heads=heads,
-        seed=seed,
         layer=int(layer) if layer and re.fullmatch("-?[0-9]+", layer) else layer,
-        scheme=scheme,
-        control=control,
-        **loading,
+        **keywords,
     )
     parser.save(output)
     if "layer" in parser.about:
@@ -87,25 +59,25 @@ def select(
     log.info("wrote %s, with %s parameters", output, f"{parser.about['parameters']:,}")
 
 
-@with_model_options("revision", "start")
+@with_flags(Running)
 def parse(
-    source: options.Input,
+    source: shared.Input,
     parser: Annotated[str, Option(help="A parser file, or a preset: en, de, ..., multilingual.")],
-    output: options.Output = None,
-    decoder: options.DecoderOption = None,
-    gold_root: options.GoldRoot = False,
+    output: shared.Output = None,
+    decoder: shared.DecoderOption = None,
+    gold_root: shared.GoldRoot = False,
     paragraphs: Annotated[
         bool, Option("--paragraphs", help="Find the sentences in running text.")
     ] = False,
     order: Annotated[
-        options.Order, Option(help="confidence puts the least sure sentences first.")
-    ] = options.Order.input,
-    draw: options.Draw = False,
-    tokenized: options.Tokenized = False,
-    file_format: options.FormatOption = Format.auto,
-    model: options.ModelCopy = None,
-    allow_other_weights: options.AllowOtherWeights = False,
-    **loading: Any,
+        shared.Order, Option(help="confidence puts the least sure sentences first.")
+    ] = shared.Order.input,
+    draw: shared.Draw = False,
+    tokenized: shared.Tokenized = False,
+    file_format: shared.FormatOption = Format.auto,
+    model: shared.ModelCopy = None,
+    allow_other_weights: shared.AllowOtherWeights = False,
+    **keywords: Any,
 ) -> None:
     """Parse sentences with a model's attention heads."""
     from treelens.parsing.storage import locate_parser
@@ -113,7 +85,7 @@ def parse(
     loaded = treelens.load(
         parser,
         model=model,
-        **loading,
+        **keywords,
         allow_other_weights=allow_other_weights,
     )
     protect_inputs([output], [locate_parser(parser), model, loaded.about["model"]])
@@ -149,32 +121,15 @@ def _read(
     return sentences
 
 
-@with_model_options()
+@with_flags(ReducibilityOptions, Loading)
 def reducibility(
-    source: options.Input,
-    model: options.ModelName,
-    output: options.Output = None,
-    algorithm: Annotated[
-        Algorithm, Option(case_sensitive=False, help="r scores words; d scores phrases too.")
-    ] = Algorithm.r,
-    reducible_punct: Annotated[
-        bool, Option("--reducible-punct", help="Build trees as if punctuation scored 0.")
-    ] = False,
-    layer: Annotated[
-        list[int] | None,
-        Option(help="A layer to average, from 0 or from -1; repeat it.", show_default="last four"),
-    ] = None,
-    exponent: Annotated[
-        float, Option(help="Of span length, in d.")
-    ] = defaults.REDUCIBILITY_EXPONENT,
-    longest_phrase: Annotated[int | None, Option(min=1, help="In words, for d.")] = None,
-    longest_sentence: Annotated[
-        int, Option(min=1, help="Under d, a longer sentence gets the tree of r.")
-    ] = defaults.PHRASE_SENTENCE_WORDS,
-    draw: options.Draw = False,
-    tokenized: options.Tokenized = False,
-    file_format: options.FormatOption = Format.auto,
-    **loading: Any,
+    source: shared.Input,
+    model: shared.ModelName,
+    output: shared.Output = None,
+    draw: shared.Draw = False,
+    tokenized: shared.Tokenized = False,
+    file_format: shared.FormatOption = Format.auto,
+    **keywords: Any,
 ) -> None:
     """Score each word by what deleting it changes, and build trees from the scores."""
     from treelens.text.plain_text import Splitter
@@ -183,12 +138,6 @@ def reducibility(
     trees = treelens.reducibility(
         _read(source, Splitter(tokenized=tokenized), file_format, output),
         model,
-        algorithm=algorithm.value,
-        reducible_punct=reducible_punct,
-        layers=layer or None,
-        exponent=exponent,
-        longest_phrase=longest_phrase,
-        longest_sentence=longest_sentence,
-        **loading,
+        **keywords,
     )
     emit(trees, output, draw)

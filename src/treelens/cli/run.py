@@ -9,7 +9,7 @@ from typing import Any
 from typer import Context
 from typer.core import TyperCommand
 
-from treelens.plan.home import HOME
+from treelens.home import HOME
 
 # With these, Snakemake's output is what was asked for.
 _ASKS_FOR_OUTPUT = re.compile(

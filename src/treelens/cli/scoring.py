@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 import treelens
-from treelens.cli.options import AsJson, Grouping, SchemeOption, print_json
+from treelens.cli.shared import AsJson, Grouping, SchemeOption, print_json
 
 if TYPE_CHECKING:
     from treelens.report.table import Cell
@@ -30,7 +30,8 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score predicted trees: UAS, LAS, UUAS and root accuracy, in percent."""
-    from treelens.report.table import Interval, Table, to_text
+    from treelens.report.table import Table, to_text
+    from treelens.stats.estimate import Estimate
 
     scores = treelens.evaluate(gold, predicted, by=by, no_punct=no_punct, scheme=scheme)
     if as_json:
@@ -44,7 +45,7 @@ def evaluate(
         print(f"The words' own F1 is {scores.word_f1:.2f}.")
     if by:
         rows: list[list[Cell]] = [
-            [name, g["precision"], g["recall"], Interval(g["f1"], g["low"], g["high"]), g["count"]]
+            [name, g["precision"], g["recall"], Estimate(g["f1"], g["low"], g["high"]), g["count"]]
             for name, g in scores.groups.items()
         ]
         columns = [by.title(), "Precision", "Recall", "F1", "Count"]
@@ -61,14 +62,15 @@ def compare(
     as_json: AsJson = False,
 ) -> None:
     """Is A better than B? Each score, their difference, its paired interval, and p."""
-    from treelens.report.table import Interval, Table, to_text
+    from treelens.report.table import Table, to_text
+    from treelens.stats.estimate import Estimate
     from treelens.stats.gaps import LEVEL, NO_SURE_DIFFERENCE, p_text
 
     def cells(gaps: dict[str, Any]) -> list["Cell"]:
         better = (
             ("A" if gaps["difference"] > 0 else "B") if gaps["p"] < LEVEL else NO_SURE_DIFFERENCE
         )
-        gap = Interval(gaps["difference"], gaps["low"], gaps["high"])
+        gap = Estimate(gaps["difference"], gaps["low"], gaps["high"])
         return [gaps["a"], gaps["b"], gap, p_text(gaps["p"]), better]
 
     found = treelens.compare(gold, a, b, by=by, no_punct=no_punct, scheme=scheme)

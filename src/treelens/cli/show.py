@@ -7,16 +7,17 @@ from typer import Option
 
 import treelens
 from treelens import defaults
-from treelens.cli import options
-from treelens.cli.model_options import with_model_options
+from treelens.cli import shared
+from treelens.cli.flags import with_flags
 from treelens.cli.outputs import protect_inputs
+from treelens.options.models import Running
 
 log = logging.getLogger(__name__)
 
 
-@with_model_options("revision", "start")
+@with_flags(Running)
 def show(
-    source: options.Input,
+    source: shared.Input,
     output: Annotated[str, Option("--output", "-o", help="The HTML page to write.")],
     parser: Annotated[
         list[str] | None, Option(help="Parse with this, and embed its heads; repeat it.")
@@ -30,12 +31,12 @@ def show(
     attention_mb: Annotated[
         float, Option(min=0, help="The most attention to embed.")
     ] = defaults.EXPLORER_ATTENTION_MB,
-    decoder: options.DecoderOption = None,
-    gold_root: options.GoldRoot = False,
-    tokenized: options.Tokenized = False,
-    file_format: options.FormatOption = options.Format.auto,
-    model: options.ModelCopy = None,
-    **loading: Any,
+    decoder: shared.DecoderOption = None,
+    gold_root: shared.GoldRoot = False,
+    tokenized: shared.Tokenized = False,
+    file_format: shared.FormatOption = shared.Format.auto,
+    model: shared.ModelCopy = None,
+    **keywords: Any,
 ) -> None:
     """Write an offline page for exploring trees: gold above, predicted below."""
     parsers, files = parser or [], predicted or []
@@ -53,6 +54,6 @@ def show(
         tokenized=tokenized,
         file_format=file_format,
         model=model,
-        **loading,
+        **keywords,
     )
     log.info("wrote %s. %s", output, page._note)

@@ -5,8 +5,8 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from treelens.cli.options import Output, SchemeOption, emit
 from treelens.cli.outputs import protect_inputs
+from treelens.cli.shared import Output, SchemeOption, emit
 from treelens.errors import TreelensError
 
 log = logging.getLogger(__name__)

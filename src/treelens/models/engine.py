@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from treelens.errors import TreelensError
-from treelens.models.fast_layers import is_plain_bert, speed_up
+from treelens.models.fast_layers import is_hooked, is_plain_bert, speed_up
 from treelens.models.linear import MakeLinear
 from treelens.models.shape import is_unmodified
 
@@ -74,8 +74,12 @@ class Engine:
             lambda _, given: (*map(_keep_wanted, given[:1]), *given[1:])
         )
         if is_plain_bert(network) and not network.config.chunk_size_feed_forward:
-            last = network.encoder.layer[-1].attention.output
-            last.register_forward_hook(lambda _, __, states: _keep_wanted(states))
+            last = network.encoder.layer[-1]
+            last.attention.output.register_forward_hook(
+                lambda _, __, states: (
+                    states if is_hooked(last.output.dense) else _keep_wanted(states)
+                )
+            )
 
     @torch.no_grad()
     def warm_up(self) -> None:

@@ -47,9 +47,17 @@ def _fuse(layer: Any, make_linear: MakeLinear) -> None:
         module.forward = take(module).forward
     layer.intermediate.forward = take(layer.intermediate.dense).gelu
     for output in (layer.attention.output, layer.output):
-        output.dense.forward = take(output.dense).add
-        output.forward = partial(_add_and_normalise, output)
+        linear = take(output.dense)
+        output.dense.forward = linear.forward
+        output.forward = partial(_add_and_normalise, output, linear)
 
 
-def _add_and_normalise(output: Any, inputs: Tensor, residual: Tensor) -> Tensor:
-    return output.LayerNorm(output.dense(inputs, residual))
+def _add_and_normalise(output: Any, linear: Any, inputs: Tensor, residual: Tensor) -> Tensor:
+    # The fused product would pass a hook by.
+    if is_hooked(output.dense):
+        return output.LayerNorm(output.dense(inputs) + residual)
+    return output.LayerNorm(linear.add(inputs, residual))
+
+
+def is_hooked(module: nn.Module) -> bool:
+    return bool(module._forward_hooks or module._forward_pre_hooks)

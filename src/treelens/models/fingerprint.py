@@ -7,7 +7,7 @@ import torch
 import transformers
 from torch import Tensor
 
-from treelens.memo import digest_of, remembered
+from treelens.cache import digest_of, remembered
 from treelens.models.engine import Engine
 from treelens.models.folder import ModelFolder
 from treelens.models.model_files import stamp

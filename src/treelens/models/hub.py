@@ -3,12 +3,11 @@
 import json
 import re
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import GatedRepoError, HfHubHTTPError
+from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub.errors import EntryNotFoundError, GatedRepoError
 from tqdm import tqdm
 
 from treelens.errors import TreelensError
@@ -39,17 +38,28 @@ def locate_model(spec: ModelSpec) -> tuple[Path, str | None]:
 
 
 def current_commit(name: str) -> str:
-    """The commit that the main branch of a Hub model names now. Only its config is fetched."""
+    """The commit that the main branch of a Hub model names now."""
     spec = ModelSpec(name)
     try:
-        return _download(spec, ["config.json", ADAPTER_CONFIG], offline=False, quiet=True).name
+        return _commit_of(spec)
     except Exception as error:
         raise _refusal(spec, error) from error
 
 
 def locate_small_files(spec: ModelSpec) -> Path:
     """A Hub model's config and tokenizer, without its weights."""
-    return _download(spec, list(SMALL_FILES), offline=False, quiet=True)
+    return _download(spec.name, _commit_of(spec), list(SMALL_FILES), offline=False)
+
+
+def _commit_of(spec: ModelSpec) -> str:
+    """The commit whose config the Hub serves for the revision; offline, the one last fetched."""
+    if re.fullmatch("[0-9a-f]{40}", spec.revision or ""):
+        return str(spec.revision)
+    try:
+        config = hf_hub_download(spec.name, "config.json", revision=spec.revision)
+    except EntryNotFoundError:
+        config = hf_hub_download(spec.name, ADAPTER_CONFIG, revision=spec.revision)
+    return Path(config).parent.name
 
 
 def _refusal(spec: ModelSpec, error: Exception) -> TreelensError:
@@ -71,56 +81,45 @@ def first_line(error: Exception) -> str:
 
 def _snapshot(spec: ModelSpec) -> Path:
     small_files = list(SMALL_FILES) + (["*.py"] if spec.trust_remote_code else [])
+    commit = _commit_of(spec)
     # A commit never changes, so a whole cached copy needs no network: compute nodes have none.
-    for weights in WEIGHTS if _is_commit(spec.revision) else ():
+    for weights in WEIGHTS:
         with suppress(FileNotFoundError):
-            folder = _download(spec, [*small_files, weights], offline=True)
-            if _is_whole(folder, weights) and (has_tokenizer(folder) or "adapter" in weights):
+            folder = _download(spec.name, commit, [*small_files, weights], offline=True)
+            has_text = has_tokenizer(folder) or "adapter" in weights
+            if _is_whole(folder, weights) and has_text and _has_its_code(folder, spec):
                 return folder
     for weights in WEIGHTS:
-        folder = _download(spec, [*small_files, weights], offline=False)
+        folder = _download(spec.name, commit, [*small_files, weights], offline=False)
         if _is_whole(folder, weights):
             return folder
     raise FileNotFoundError("it has no PyTorch weights, or they are not cached for use offline")
 
 
-def _download(spec: ModelSpec, patterns: list[str], offline: bool, quiet: bool = False) -> Path:
-    # Only a real download deserves a progress bar.
-    cached = (
-        offline
-        or quiet
-        or isinstance(try_to_load_from_cache(spec.name, "config.json", revision=spec.revision), str)
+def _has_its_code(folder: Path, spec: ModelSpec) -> bool:
+    """A copy that was fetched without trust lacks the model's own code."""
+    needs_code = spec.trust_remote_code and b"auto_map" in b"".join(
+        path.read_bytes() for path in folder.glob("config.json")
     )
+    return not needs_code or any(folder.glob("*.py"))
+
+
+def _download(name: str, commit: str, patterns: list[str], offline: bool) -> Path:
     try:
         folder = snapshot_download(
-            spec.name,
-            revision=spec.revision,
+            name,
+            revision=commit,
             allow_patterns=patterns,
             ignore_patterns=["*/*"],
             local_files_only=offline,
-            tqdm_class=_Silent if cached else None,
+            tqdm_class=_Silent if offline else None,
         )
     except OSError as error:
-        if commit := _commit_on_mirror(spec, error):
-            return _download(replace(spec, revision=commit), patterns, offline, quiet)
         # Without the network, the client refuses a copy that lacks any file of these patterns.
         # transformers fetches only what it reads, and the caller checks that that is all there.
         if not (folder := getattr(error, "snapshot_path", "")):
             raise
     return Path(folder)
-
-
-def _commit_on_mirror(spec: ModelSpec, error: OSError) -> str | None:
-    """A mirror may name a commit for a branch that it cannot list, and serve another's files."""
-    cause = error.__cause__
-    is_unlisted = isinstance(cause, HfHubHTTPError) and cause.response.status_code == 404
-    if not is_unlisted or _is_commit(spec.revision):
-        return None
-    return Path(hf_hub_download(spec.name, "config.json", revision=spec.revision)).parent.name
-
-
-def _is_commit(revision: str | None) -> bool:
-    return re.fullmatch("[0-9a-f]{40}", revision or "") is not None
 
 
 def _is_whole(folder: Path, weights: str) -> bool:

@@ -11,11 +11,11 @@ from treelens.errors import Unanswerable
 from treelens.models.engine import Engine
 from treelens.models.fingerprint import Fingerprints, fingerprint_folder, fingerprint_network
 from treelens.models.folder import NO_HEAD, ModelFolder, text_encoder
-from treelens.models.head_outputs import HeadOutputs
 from treelens.models.identity import ModelInfo, ModelSpec
 from treelens.models.linear import Int8Linear, MakeLinear, fastest_linear
 from treelens.models.pieces import WordTokenizer
 from treelens.models.shape import find_shape, find_window, input_device
+from treelens.models.sites import Sites
 from treelens.models.start_token import name_of, start_pieces
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Model:
     """
-    head_outputs: reads or changes what any head gives
+    sites: reads or changes a head's output, an MLP's, or a block's input
     precision: its weights' type, or int8
     cache_key: what its results are cached under, if they are to be
     """
@@ -32,7 +32,7 @@ class Model:
     info: ModelInfo
     tokenizer: WordTokenizer
     engine: Engine
-    head_outputs: HeadOutputs
+    sites: Sites
     device: torch.device
     width: int
     precision: str
@@ -96,8 +96,8 @@ def assemble(
         start=name_of(tokenizer.prefix, pieces) if shape.causal else None,
     )
     engine = Engine(network, shape.sources, whole if with_head else None, make_linear)
-    head_outputs = HeadOutputs(network, shape.sources, info, sample)
+    sites = Sites(network, shape.sources, info, sample)
     if with_head and make_linear is Int8Linear:
-        head_outputs.is_sound()  # now, since int8 layers would have no gradient to check by
+        sites.heads_are_sound()  # now, since int8 layers would have no gradient to check by
     precision = "int8" if make_linear is Int8Linear else str(network.dtype)
-    return Model(info, tokenizer, engine, head_outputs, sample.device, shape.width, precision)
+    return Model(info, tokenizer, engine, sites, sample.device, shape.width, precision)

@@ -4,9 +4,9 @@ import hashlib
 from pathlib import Path
 from typing import Any
 
+from treelens.cache import remembered
 from treelens.errors import TreelensError
 from treelens.files import read_json, sha256
-from treelens.memo import remembered
 
 SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tiktoken")
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin", "adapter_model.*")

@@ -3,17 +3,18 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
-from treelens.defaults import DEVICE, PRECISION, START
+from treelens.cache import digest_of
+from treelens.defaults import DEVICE, PRECISION
 from treelens.errors import TreelensError
 from treelens.files import PathLike
-from treelens.memo import digest_of
 from treelens.models.identity import ModelSpec
 from treelens.models.position import POSITION_MODELS, PositionControl, position_model
+from treelens.options.models import Loading, LoadingOrControl
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
@@ -26,25 +27,15 @@ class ModelSource:
     """By default the results of a model's files are cached, and those of one in memory are not."""
 
     def __init__(
-        self,
-        model: ModelArgument,
-        revision: str | None = None,
-        trust_remote_code: bool = False,
-        precision: str = PRECISION,
-        device: str = DEVICE,
-        cache: bool | None = None,
-        start: str = START,
-        random_seed: int | None = None,
-        control: str | None = None,
+        self, model: ModelArgument, loading: Loading | None = None, random_seed: int | None = None
     ) -> None:
-        """`control` is `random` for an untrained copy, or `position` for positional heads."""
-        if control not in (None, "random", "position"):
-            raise TreelensError(f"unknown control {control!r}: use random or position")
+        loading = loading or Loading()
+        control = loading.control if isinstance(loading, LoadingOrControl) else None
         random_seed = 0 if control == "random" else random_seed
         self._is_position = control == "position"
         self.in_memory: tuple[Any, Any] | None = None
         if isinstance(model, tuple | list) and len(model) == 2:
-            if (revision, precision, device) != (None, PRECISION, DEVICE):
+            if (loading.revision, loading.precision, loading.device) != (None, PRECISION, DEVICE):
                 raise TreelensError(
                     "a loaded model is read as it is: give no revision, precision or device"
                 )
@@ -53,10 +44,11 @@ class ModelSource:
             self.in_memory, model = (model[0], model[1]), ""
         elif not isinstance(model, str | os.PathLike):
             raise TreelensError("give a model as a name, a folder, or (network, tokenizer)")
-        self.spec = ModelSpec(
-            str(model), revision, trust_remote_code, precision, random_seed, str(device), start
-        )
-        self._cache = self.in_memory is None if cache is None else cache
+        shared = {
+            key: value for key, value in asdict(loading).items() if key not in ("cache", "control")
+        }
+        self.spec = ModelSpec(str(model), random_seed=random_seed, **shared)
+        self._cache = self.in_memory is None if loading.cache is None else loading.cache
         self._loaded: dict[bool, Model] = {}
 
     @contextmanager

@@ -4,33 +4,20 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from treelens.errors import TreelensError
-from treelens.plan.analysis import Analysis, Item, unmet
-from treelens.plan.layout import Layout
-from treelens.plan.settings import read_yaml
-from treelens.registry import all_analyses
+from treelens.plan.analysis import Analysis, Item, all_analyses, unmet
+from treelens.plan.run_plan import RunPlan
 
 
-def target_record(layout: Layout, name: str) -> str:
+def target_record(layout: RunPlan, name: str) -> str:
     """An empty file, which says that the analysis was run as a target. It then stays in the run."""
     return f"{layout.root}/targets/{name}"
 
 
-def kept_targets(layout: Layout) -> list[str]:
-    """treelens 0.2 wrote no records, so in its results an analysis's tables stand for one."""
-    config = Path(layout.root, "config.yaml")
-    is_old = config.is_file() and "analyses" not in read_yaml(config)
-
-    def was_run(analysis: Analysis) -> bool:
-        files = [path for item in analysis.items for path in item.files(layout.root)]
-        has_tables = is_old and files and all(Path(path).exists() for path in files)
-        if has_tables and not analysis.by_default(layout):
-            return True
-        return Path(target_record(layout, analysis.name)).exists()
-
-    return [name for name, analysis in all_analyses().items() if was_run(analysis)]
+def kept_targets(layout: RunPlan) -> list[str]:
+    return [name for name in all_analyses() if Path(target_record(layout, name)).exists()]
 
 
-def target_analyses(layout: Layout, targets: Iterable[str]) -> list[str]:
+def target_analyses(layout: RunPlan, targets: Iterable[str]) -> list[str]:
     """Those among this run's targets, and those of earlier runs."""
     named = [name for name in targets if name in all_analyses()]
     for name in named:
@@ -39,7 +26,7 @@ def target_analyses(layout: Layout, targets: Iterable[str]) -> list[str]:
     return [*named, *kept_targets(layout)]
 
 
-def whole_run(layout: Layout) -> list[str]:
+def whole_run(layout: RunPlan) -> list[str]:
     kept = {analysis.name for analysis in layout.analyses}.intersection(kept_targets(layout))
     pages = (f"{layout.root}/{name}" for name in ("report.html", "scores.tsv", "summary.txt"))
     return [*pages, *report_inputs(layout), *(target_record(layout, name) for name in sorted(kept))]
@@ -50,27 +37,36 @@ def all_items() -> dict[str, tuple[Analysis, Item]]:
     return {item.name: (analysis, item) for analysis in every for item in analysis.items}
 
 
-def shown(items: Iterable[Item], layout: Layout) -> list[Item]:
+def item_inputs(name: str, layout: RunPlan) -> list[str]:
+    _, item = all_items()[name]
+    others = (analysis for analysis in layout.analyses if analysis.name in item.reads)
+    return [
+        *(path for analysis in others for path in analysis.scores(layout)),
+        *item.inputs(layout),
+    ]
+
+
+def shown(items: Iterable[Item], layout: RunPlan) -> list[Item]:
     return [item for item in items if not unmet(item.needs, layout)]
 
 
-def files_of(analysis: Analysis, layout: Layout) -> list[str]:
+def files_of(analysis: Analysis, layout: RunPlan) -> list[str]:
     items = shown(analysis.items, layout)
     rendered = (path for item in items for path in item.files(layout.root))
     return [*analysis.scores(layout), *analysis.files(layout), *rendered]
 
 
-def every_score(layout: Layout) -> list[str]:
+def every_score(layout: RunPlan) -> list[str]:
     return [path for analysis in layout.analyses for path in analysis.scores(layout)]
 
 
-def report_inputs(layout: Layout) -> list[str]:
+def report_inputs(layout: RunPlan) -> list[str]:
     files = (path for analysis in layout.analyses for path in files_of(analysis, layout))
     provenance = (layout.treebank(*treebank, "json") for treebank in layout.all_treebanks())
     return [*files, *provenance, *map(layout.model, layout.all_models())]
 
 
-def left_out(layout: Layout) -> Iterator[tuple[str, str]]:
+def left_out(layout: RunPlan) -> Iterator[tuple[str, str]]:
     """The title of each section or item that was asked for and cannot be had, and what it needs."""
     for name in layout.asked:
         analysis = all_analyses()[name]

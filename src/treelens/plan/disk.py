@@ -7,7 +7,7 @@ from treelens.errors import TreelensError
 from treelens.files import free_bytes, read_json
 from treelens.models.position import position_model
 from treelens.plan.layout import Layout
-from treelens.plan.trials import CAUSAL_POSITION, NONCE_SUFFIX, POSITION, Pair, method_of
+from treelens.plan.trials import CAUSAL_POSITION, NONCE_SUFFIX, POSITION, Setup, method_of
 from treelens.registry import find_signal
 from treelens.store.attention_store import stored_bytes
 
@@ -22,22 +22,22 @@ def estimate_stores(layout: Layout) -> tuple[int, list[str]]:
         part for name in grid.methods for part in find_signal(method_of(name).signal).stored_as
     }
     total, unknown = 0, []
-    for pair in grid.scored_pairs:
-        shape = _shape(layout, pair)
+    for setup in grid.scored_setups:
+        shape = _shape(layout, setup)
         if shape is None:
-            unknown.append(layout.model_settings(pair.model)["name"])
+            unknown.append(layout.model_settings(setup.model)["name"])
             continue
         layers, heads, width = shape
-        for role in layout.roles(pair.language):
-            if role == "selection" and pair.model.endswith(NONCE_SUFFIX):
+        for role in layout.roles(setup.language):
+            if role == "selection" and setup.model.endswith(NONCE_SUFFIX):
                 continue
-            lengths = layout.lengths(pair.language, role) or _TYPICAL_LENGTHS
+            lengths = layout.lengths(setup.language, role) or _TYPICAL_LENGTHS
             sizes = {
                 "attention": sum(stored_bytes(layers * heads, n) for n in lengths),
                 "states": 2 * (layers + 1) * width * sum(lengths),
             }
             for signal in signals.intersection(sizes):
-                if not all(Path(path).exists() for path in layout.store(pair, role, signal)):
+                if not all(Path(path).exists() for path in layout.store(setup, role, signal)):
                     total += sizes[signal]
     return total, list(dict.fromkeys(unknown))
 
@@ -61,11 +61,11 @@ def _free(layout: Layout) -> int:
     return free_bytes(Path(layout.root, "attention"))
 
 
-def _shape(layout: Layout, pair: Pair) -> tuple[int, int, int] | None:
+def _shape(layout: Layout, setup: Setup) -> tuple[int, int, int] | None:
     """Layers, heads and width, from a config.json that is already on this machine."""
-    if pair.model in (POSITION, CAUSAL_POSITION):
+    if setup.model in (POSITION, CAUSAL_POSITION):
         return 1, position_model(causal=False).heads, 0
-    entry = layout.model_settings(pair.model)
+    entry = layout.model_settings(setup.model)
     path: Any = Path(entry["name"]).expanduser() / "config.json"
     try:
         if not path.parent.is_dir():

@@ -1,22 +1,24 @@
 """The languages, models, controls and test sets of a run."""
 
 from functools import cached_property
+from typing import Any
 
 from treelens.errors import TreelensError
-from treelens.plan.settings import Settings
 from treelens.plan.trials import (
     CAUSAL_POSITION,
     EVALUATION,
     NONCE_SUFFIX,
     POSITION,
     RANDOM_SUFFIX,
-    Pair,
     Selection,
     Setting,
+    Setup,
     Trial,
     method_of,
     usual_root,
 )
+
+Settings = dict[str, Any]
 
 
 class Grid:
@@ -28,78 +30,78 @@ class Grid:
         self.methods: list[str] = list(dict.fromkeys(["ensembles", *settings["methods"]]))
         # These two also get learning curves, and controls in every language.
         self.curve_methods = [m for m in self.methods if m in ("ensembles", "weighted")]
-        self.pairs = [
-            Pair(language, model)
+        self.setups = [
+            Setup(language, model)
             for language in settings["only_languages"] or settings["languages"]
             for model in settings["languages"][language]["models"]
             if self.allows(model)
         ]
-        if not self.pairs:
+        if not self.setups:
             raise TreelensError("config: only_languages and only_models leave nothing to run")
-        self.focus = self.pairs[0]
-        self.languages = list(dict.fromkeys(pair.language for pair in self.pairs))
+        self.focus = self.setups[0]
+        self.languages = list(dict.fromkeys(setup.language for setup in self.setups))
 
     def allows(self, model: str) -> bool:
         return model in (self.settings["only_models"] or [model])
 
     @cached_property
-    def across_languages(self) -> list[Pair]:
+    def across_languages(self) -> list[Setup]:
         """Each language with the multilingual model, or failing that with its first."""
         shared = self.settings["multilingual"]["model"]
         return [
-            Pair(language, shared)
-            if (language, shared) in self.pairs
-            else self.first_pair(language)
+            Setup(language, shared)
+            if (language, shared) in self.setups
+            else self.first_setup(language)
             for language in self.languages
         ]
 
-    def pairs_of(self, language: str) -> list[Pair]:
-        return [pair for pair in self.pairs if pair.language == language]
+    def setups_of(self, language: str) -> list[Setup]:
+        return [setup for setup in self.setups if setup.language == language]
 
-    def first_pair(self, language: str) -> Pair:
-        return self.pairs_of(language)[0]
+    def first_setup(self, language: str) -> Setup:
+        return self.setups_of(language)[0]
 
     @property
-    def answered_pairs(self) -> list[Pair]:
+    def answered_setups(self) -> list[Setup]:
         """Those that the top of the report speaks of."""
-        return [self.focus] if self.is_papers else self.pairs
+        return [self.focus] if self.is_papers else self.setups
 
     @property
     def rival_languages(self) -> list[str]:
         """Those that have more than one model."""
-        return [language for language in self.languages if len(self.pairs_of(language)) > 1]
+        return [language for language in self.languages if len(self.setups_of(language)) > 1]
 
     @cached_property
-    def multilingual(self) -> list[Pair]:
+    def multilingual(self) -> list[Setup]:
         """Those that are compared across languages, which takes UD's labels in each."""
         shared = self.settings["multilingual"]["model"]
-        return [p for p in self.pairs if p.model == shared and self.scheme(p.language) == "ud"]
+        return [p for p in self.setups if p.model == shared and self.scheme(p.language) == "ud"]
 
     @cached_property
-    def transfer_sources(self) -> list[Pair]:
+    def transfer_sources(self) -> list[Setup]:
         sources = [
             p for p in self.multilingual if p.language in self.settings["multilingual"]["sources"]
         ]
         return sources if "weighted" in self.methods and len(self.multilingual) > 1 else []
 
-    def control(self, pair: Pair, name: str, causal: bool) -> Pair:
+    def control(self, setup: Setup, name: str, causal: bool) -> Setup:
         """The position control is masked as the model is."""
         position = CAUSAL_POSITION if causal else POSITION
-        models = {"random": pair.model + RANDOM_SUFFIX, "nonce": pair.model + NONCE_SUFFIX}
-        return pair._replace(model=models.get(name, position))
+        models = {"random": setup.model + RANDOM_SUFFIX, "nonce": setup.model + NONCE_SUFFIX}
+        return setup._replace(model=models.get(name, position))
 
-    def controls(self, pair: Pair) -> list[Pair]:
+    def controls(self, setup: Setup) -> list[Setup]:
         """Only loading a model shows whether it is causal; unless the config says, both are run."""
-        stated = self.settings["models"][pair.model].get("causal")
+        stated = self.settings["models"][setup.model].get("causal")
         kinds = (False, True) if stated is None else (stated,)
         names = self.settings["controls"]
-        found = (self.control(pair, name, causal) for name in names for causal in kinds)
+        found = (self.control(setup, name, causal) for name in names for causal in kinds)
         return list(dict.fromkeys(found))
 
     @cached_property
-    def scored_pairs(self) -> list[Pair]:
-        controls = (control for pair in self.pairs for control in self.controls(pair))
-        return list(dict.fromkeys([*self.pairs, *controls]))
+    def scored_setups(self) -> list[Setup]:
+        controls = (control for setup in self.setups for control in self.controls(setup))
+        return list(dict.fromkeys([*self.setups, *controls]))
 
     def scheme(self, language: str) -> str:
         return self.settings["languages"][language].get("scheme", "ud")
@@ -114,16 +116,16 @@ class Grid:
         )
         return max([self.size, *self.settings["grid"]["selection_sizes"], *curve])
 
-    def headline(self, pair: Pair, method: str, heads: int | None = None) -> Selection:
+    def headline(self, setup: Setup, method: str, heads: int | None = None) -> Selection:
         heads = (heads or self.heads) if method_of(method).has_ensemble_size else 0
-        return Selection(*pair, method, self.size, heads, 0)
+        return Selection(*setup, method, self.size, heads, 0)
 
-    def trials_of(self, pair: Pair, setting: Setting, test: str = EVALUATION) -> list[Trial]:
+    def trials_of(self, setup: Setup, setting: Setting, test: str = EVALUATION) -> list[Trial]:
         """A selection smaller than the headline one is sampled once for each seed."""
         method, size = setting.method, setting.size or self.size
-        if pair.model in (POSITION, CAUSAL_POSITION) and method_of(method).signal != "attention":
+        if setup.model in (POSITION, CAUSAL_POSITION) and method_of(method).signal != "attention":
             return []
-        selection = self.headline(pair, method, setting.heads)._replace(size=size)
+        selection = self.headline(setup, method, setting.heads)._replace(size=size)
         root = setting.root or usual_root(method)
         seeds = self.settings["grid"]["seeds"] if size < self.size else [0]
         return [Trial(selection._replace(seed=seed), setting.decoder, root, test) for seed in seeds]

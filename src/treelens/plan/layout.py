@@ -1,27 +1,25 @@
 """The paths of a run's files, and what each is made from."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from treelens.errors import TreelensError
 from treelens.models.model_files import content_digest, tokenizer_digests
-from treelens.plan.analysis import Analysis, unmet
 from treelens.plan.checkpoints import resolve_series, split_key
 from treelens.plan.grid import Grid
 from treelens.plan.sources import Source, resolve_sources, sentence_lengths
 from treelens.plan.trials import (
     EVALUATION,
     NONCE_SUFFIX,
-    Pair,
     Selection,
+    Setup,
     Trial,
     model_behind,
     role_of,
 )
-from treelens.registry import all_analyses, find_signal
+from treelens.registry import find_signal
 
 SELECTION = "{language}/{model}/{method}/size{size}-heads{heads}-seed{seed}"
 # The treebanks whose agreement pairs rank heads, and test them.
@@ -38,12 +36,7 @@ def test_of_suffix(suffix: str) -> str:
 
 
 class Layout:
-    """`targets` gives the analyses to run beside the config's. It is called when first needed,
-    since Snakemake knows its targets only once the Snakefile has been read.
-    """
-
-    def __init__(self, grid: Grid, targets: Callable[[], Iterable[str]] = tuple) -> None:
-        self._targets = targets
+    def __init__(self, grid: Grid) -> None:
         self.grid = grid
         self.settings = grid.settings
         self.root: str = grid.settings["results"].rstrip("/")
@@ -51,33 +44,14 @@ class Layout:
         self.lengths = cache(self._lengths)
         self.series = cache(lambda key: resolve_series(key, self.settings["models"][key]))
 
-    @cached_property
-    def asked(self) -> list[str]:
-        """The names of the analyses that the settings or the targets ask for."""
-        every, listed = all_analyses(), self.settings["analyses"]
-        if listed is None:
-            listed = [name for name, analysis in every.items() if analysis.by_default(self)]
-        wanted = {*listed, *self._targets()}
-        return [name for name in every if name in wanted]
-
-    @cached_property
-    def analyses(self) -> list[Analysis]:
-        """Those that run: the ones asked for and what they bring, where their needs are met."""
-        every = all_analyses()
-        possible = {name for name, analysis in every.items() if not unmet(analysis.needs, self)}
-        running = [name for name in self.asked if name in possible]
-        for name in running:  # it grows on the way
-            running += [new for new in every[name].brings if new in possible - set(running)]
-        return [analysis for name, analysis in every.items() if name in running]
-
     def treebank(self, language: str, role: str, kind: str = "conllu") -> str:
         """`kind` is conllu, modified.conllu, nonce.conllu, or json for its provenance."""
         return f"{self.root}/data/{language}/{role}.{kind}"
 
-    def text_for(self, pair: Pair, role: str) -> str:
+    def text_for(self, setup: Setup, role: str) -> str:
         """The treebank that a model or its control reads."""
-        is_nonce = pair.model.endswith(NONCE_SUFFIX) and role != "selection"
-        return self.treebank(pair.language, role, "nonce.conllu" if is_nonce else "conllu")
+        is_nonce = setup.model.endswith(NONCE_SUFFIX) and role != "selection"
+        return self.treebank(setup.language, role, "nonce.conllu" if is_nonce else "conllu")
 
     def download(self, name: str) -> str:
         return f"{self.root}/downloads/{name}"
@@ -100,13 +74,13 @@ class Layout:
     ) -> str:
         return f"{self.root}/{signal}/{language}/{model}/{role}-{shard}of{of}.{signal}"
 
-    def store(self, pair: Pair, role: str, signal: str = "attention") -> list[str]:
+    def store(self, setup: Setup, role: str, signal: str = "attention") -> list[str]:
         """Every shard of each of the signal's parts."""
-        count = self._shards(pair.language, role)
+        count = self._shards(setup.language, role)
         if role == "selection":
-            pair = pair._replace(model=pair.model.removesuffix(NONCE_SUFFIX))
+            setup = setup._replace(model=setup.model.removesuffix(NONCE_SUFFIX))
         return [
-            self.store_shard(*pair, role, shard, count, part)
+            self.store_shard(*setup, role, shard, count, part)
             for part in find_signal(signal).stored_as
             for shard in range(1, count + 1)
         ]
@@ -124,32 +98,26 @@ class Layout:
             name = name.format(**trial.columns, test=suffix_of_test(trial.test))
         return f"{self.root}/trees/{name}"
 
-    def corpus(self, pair: Pair, role: str, signal: str = "attention") -> tuple[str, list[str]]:
-        return self.text_for(pair, role), self.store(pair, role, signal)
+    def corpus(self, setup: Setup, role: str, signal: str = "attention") -> tuple[str, list[str]]:
+        return self.text_for(setup, role), self.store(setup, role, signal)
 
     def scores(self, language: str, model: str, experiment: str, test: str = EVALUATION) -> str:
         return f"{self.root}/scores/{language}/{model}/{experiment}{suffix_of_test(test)}.json"
 
     def head_table(self, language: str, model: str) -> str:
-        """What `treelens heads` writes."""
+        """The table that `treelens heads -o` would write."""
         return f"{self.root}/heads/{language}/{model}.tsv"
+
+    def pairs_folder(self, language: str) -> str:
+        """It holds selection.jsonl and evaluation.jsonl, where those treebanks gave pairs."""
+        return f"{self.root}/agreement/{language}"
+
+    def yield_file(self, language: str) -> str:
+        """The rows that count a language's pairs, or say why it has none."""
+        return f"{self.root}/scores/{language}/pairs.json"
 
     def roles(self, language: str) -> list[str]:
         return ["selection", *map(role_of, self.grid.tests(language))]
-
-    def all_treebanks(self) -> list[tuple[str, str]]:
-        """Each language and role that an analysis reads."""
-        found = [
-            (pair.language, role)
-            for analysis in self.analyses
-            for pair in analysis.pairs(self)
-            for role in analysis.roles_in(self, pair.language)
-        ]
-        return list(dict.fromkeys(found))
-
-    def all_models(self) -> list[str]:
-        pairs = (pair for analysis in self.analyses for pair in analysis.pairs(self))
-        return list(dict.fromkeys(pair.model for pair in pairs))
 
     def treebank_settings(self, language: str, role: str) -> dict[str, Any]:
         """`role` is selection, evaluation, test-NAME, pairs-selection, pairs-evaluation, or an
@@ -189,12 +157,6 @@ class Layout:
     def source_paths(self, language: str, role: str) -> list[str]:
         sources = self.sources(language, role)
         return [self.download(s.name) if s.is_ud else str(s.local) for s in sources]
-
-    def ud_source(self, name: str) -> Source:
-        usual = [(code, role) for code in self.grid.languages for role in self.roles(code)]
-        treebanks = [*usual, *self.all_treebanks()]
-        every = (source for treebank in treebanks for source in self.sources(*treebank))
-        return next(source for source in every if source.name == name)
 
     def _shards(self, language: str, role: str) -> int:
         if given := self.treebank_settings(language, role).get("shards"):

@@ -10,7 +10,9 @@ import yaml
 from treelens.errors import TreelensError
 from treelens.models.hub import current_commit, locate_model
 from treelens.models.identity import ModelSpec
-from treelens.plan.settings import TO_FILL_IN, load_settings, model_key
+from treelens.plan.settings import load_settings
+from treelens.plan.sources import TO_FILL_IN
+from treelens.plan.trials import model_key
 from treelens.treebank.nonce import nonce_treebank
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.schemes import detect_scheme, require_same_scheme

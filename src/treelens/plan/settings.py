@@ -1,43 +1,33 @@
 """The config: defaults, overlays, forgiving types and a strict schema."""
 
 import difflib
-import re
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from copy import deepcopy
+from dataclasses import asdict
 from functools import cache, reduce
-from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any
 
 from jsonschema import Draft202012Validator, ValidationError
-from ruamel.yaml import YAML, YAMLError
-from ruamel.yaml.constructor import DuplicateKeyError, SafeConstructor
 
 from treelens.errors import TreelensError
-from treelens.plan.home import HOME
-from treelens.registry import all_analyses, method_names
-from treelens.treebank.encoding import read_lines
+from treelens.home import HOME
+from treelens.options.declaring import config_schema
+from treelens.plan.analysis import all_analyses
+from treelens.plan.grid import Settings
+from treelens.plan.trials import is_reserved_key, model_key
+from treelens.plan.yaml_files import read_yaml
+from treelens.registry import method_names
 
-Settings = dict[str, Any]
-
-# What `treelens init` writes in place of a treebank that it does not know.
-TO_FILL_IN = "FILL-IN.conllu"
 _PINS = ("revision", "causal", "start", "checkpoints", "sha256", "licence", "files", "sentences")
 _NAMES_A_RELEASE = ("name", "tag", "splits", "code", "sha256", "licence", "sentences")
-
-
-class _Constructor(SafeConstructor):
-    """Leaves decimals as text, for the schema to convert: the release 2.10 is not 2.1."""
-
-
-_Constructor.add_constructor("tag:yaml.org,2002:float", lambda _, node: node.value)
 
 
 def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
     """The packaged config with each overlay merged in, checked."""
     schema = _schema()
-    added = {name: dict(a.defaults) for name, a in all_analyses().items() if a.defaults}
-    defaults = _coerce(_packaged("config.yaml") | added, schema)
+    declared = {name: asdict(a.settings()) for name, a in all_analyses().items() if a.settings}
+    defaults = _coerce(_merge(declared, _packaged("config.yaml")), schema)
     layers = [_coerce(overlay, schema) for overlay in overlays]
     settings = reduce(_merge, layers, defaults)
     if settings["papers"] is False:
@@ -67,20 +57,16 @@ def _read_packaged(name: str) -> dict[Any, Any]:
     return read_yaml(HOME / name)
 
 
-def packaged_schema() -> dict[str, Any]:
-    return _packaged("workflow/schemas/config.schema.yaml")
-
-
 def _schema() -> dict[str, Any]:
-    schema = packaged_schema()
+    schema = _packaged("workflow/schemas/config.schema.yaml")
     keys = schema["properties"]
     keys["methods"]["items"] = {"enum": method_names()}
     keys["analyses"]["items"] = {"enum": list(all_analyses())}
     for name, analysis in all_analyses().items():
         if analysis.settings:
-            hints = get_type_hints(analysis.settings, include_extras=True)
-            properties = {key: hint.__metadata__[0] for key, hint in hints.items()}
-            keys[name] = {"type": "object", "additionalProperties": False, "properties": properties}
+            keys[name] = config_schema(analysis.settings)
+            if treebanks := keys[name]["properties"].get("treebanks"):
+                treebanks["additionalProperties"] = schema["$defs"]["treebank"]
     return schema
 
 
@@ -106,44 +92,6 @@ def _as_study(merged: Settings, named: Settings, study: Settings) -> Settings:
         if analysis.complete_study and isinstance(settings[name], dict):
             analysis.complete_study(settings, named)
     return settings
-
-
-def read_yaml(path: Path) -> dict[Any, Any]:
-    reader = YAML(typ="safe")
-    reader.Constructor = _Constructor
-    text = "\n".join(read_lines(path))
-    try:
-        content = reader.load(text)
-    except DuplicateKeyError as error:
-        lines = _lines_of_repeated_key(text, error.problem_mark.index)
-        raise TreelensError(
-            f"{path}: the same key stands on lines {lines[0]} and {lines[1]}, and the first would "
-            "be lost: join the two"
-        ) from None
-    except YAMLError as error:
-        mark = getattr(error, "problem_mark", None)
-        cause = getattr(error, "problem", error)
-        raise TreelensError(
-            f"{path}:{mark.line + 1 if mark else 1}: not valid YAML: {cause}"
-        ) from None
-    if not isinstance(content, dict | None):
-        raise TreelensError(f"{path} must hold `key: value` pairs")
-    return content or {}
-
-
-def _lines_of_repeated_key(text: str, place: int) -> list[int]:
-    """Of the key that starts at this place, and of its twin in the same mapping."""
-    nodes = [YAML(typ="safe").compose(text)]
-    for node in nodes:  # it grows on the way
-        if node.id == "sequence":
-            nodes += node.value
-        elif node.id == "mapping":
-            keys = [key for key, _ in node.value]
-            for repeated in (key for key in keys if key.start_mark.index == place):
-                twins = [key for key in keys if key.value == repeated.value]
-                return [key.start_mark.line + 1 for key in (twins[0], repeated)]
-            nodes += [value for _, value in node.value]
-    return [text.count("\n", 0, place) + 1] * 2
 
 
 def _merge(base: Any, overlay: Any) -> Any:
@@ -225,17 +173,6 @@ def _model_lists(settings: Settings) -> dict[str, list[str]]:
     return lists | _lists_of_analyses(settings, "models")
 
 
-def model_key(name: str, taken: Container[str]) -> str:
-    key = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-._") or "model"
-    while key in taken or _is_reserved(key):
-        key += "_"
-    return key
-
-
-def _is_reserved(key: str) -> bool:
-    return re.fullmatch(r"position(-causal)?|.*-random|.*--nonce|.*--step\d+", key) is not None
-
-
 def _name_inline_models(settings: Settings) -> None:
     """A name with a slash may stand where a model's key is expected."""
     models = settings["models"]
@@ -269,5 +206,5 @@ def _unknown_references(settings: Settings) -> Iterable[str]:
                 if name not in settings[f"{kind}s"]:
                     yield f"{where}: {_unknown(kind, name, settings[f'{kind}s'])}"
     for key in settings["models"]:
-        if _is_reserved(key):
+        if is_reserved_key(key):
             yield f"models: the key {key!r} is kept for a control or a checkpoint"

@@ -8,12 +8,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from treelens.cache import remembered
 from treelens.errors import TreelensError
 from treelens.files import sha256
-from treelens.memo import remembered
-from treelens.plan.home import HOME
-from treelens.plan.settings import TO_FILL_IN
+from treelens.home import HOME
 from treelens.treebank.encoding import read_text
+
+# What `treelens init` writes in place of a treebank that it does not know.
+TO_FILL_IN = "FILL-IN.conllu"
 
 
 class Source(NamedTuple):

@@ -1,5 +1,7 @@
 """The records that a run is made of."""
 
+import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from treelens.registry import Method, find_method
@@ -19,7 +21,9 @@ CONTROLS = {
 EMBEDDINGS_SUFFIX = "-embeddings"
 
 
-class Pair(NamedTuple):
+class Setup(NamedTuple):
+    """A model in a language, each by its key in the config."""
+
     language: str
     model: str
 
@@ -77,3 +81,14 @@ def usual_root(method: str) -> str:
 
 def role_of(test: str) -> str:
     return test if test == EVALUATION else f"test-{test}"
+
+
+def model_key(name: str, taken: Container[str]) -> str:
+    key = re.sub(r"[^A-Za-z0-9._-]+", "-", name).strip("-._") or "model"
+    while key in taken or is_reserved_key(key):
+        key += "_"
+    return key
+
+
+def is_reserved_key(key: str) -> bool:
+    return re.fullmatch(r"position(-causal)?|.*-random|.*--nonce|.*--step\d+", key) is not None

@@ -1,54 +1,39 @@
-"""The four questions at the top of the report, and an analysis's answer to one of them."""
+"""An analysis's answer to its question, at the top of the report."""
 
 import textwrap
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from treelens.plan.trials import Pair
-from treelens.report.estimate import Estimate
-from treelens.scores.rows import Row
-
-QUESTIONS = {
-    "trees": "Can trees be read from it?",
-    "heads": "Do single heads track a relation?",
-    "agreement": "Does it get agreement right?",
-    "causes": "Which heads make it agree?",
-}
+from treelens.plan.trials import Setup
+from treelens.stats.estimate import Estimate
 
 
 class Mark(NamedTuple):
-    """One row of an answer's picture: a percentage, with its interval if it has one."""
+    """One row of an answer's picture, in percent."""
 
     label: str
-    value: float
-    bounds: tuple[float, float] | None
+    score: Estimate
     is_control: bool = False
 
 
 class Answer(NamedTuple):
     """`scale` says what the marks measure, and `item` is the table that the answer rests on."""
 
-    question: str
-    pair: Pair
+    setup: Setup
     sentence: str
     scale: str = ""
     marks: Sequence[Mark] = ()
     item: str | None = None
 
 
-def mark_of(label: str, score: Row | Estimate, is_control: bool = False) -> Mark:
-    if isinstance(score, Estimate):
-        return Mark(label, score.value, score.bounds, is_control)
-    return Mark(label, score["value"], (score["low"], score["high"]), is_control)
+def unanswered(setup: Setup, cause: str) -> Answer:
+    return Answer(setup, f"Not asked: {cause.rstrip('.')}.")
 
 
-def unanswered(question: str, pair: Pair, cause: str) -> Answer:
-    return Answer(question, pair, f"Not asked: {cause.rstrip('.')}.")
-
-
-def as_summary(answers: Iterable[Answer], language_name: Callable[[str], str]) -> list[str]:
+def as_summary(
+    question: str, answers: Iterable[Answer], language_name: Callable[[str], str]
+) -> list[str]:
     """The answers to one question, as a block for the terminal."""
-    answers = list(answers)
-    texts = (f"{a.pair.model} in {language_name(a.pair.language)}: {a.sentence}" for a in answers)
-    lines = (textwrap.fill(text, 100, subsequent_indent="  ") for text in texts)
-    return ["\n".join([QUESTIONS[answers[0].question], *lines])] if answers else []
+    texts = (f"{a.setup.model} in {language_name(a.setup.language)}: {a.sentence}" for a in answers)
+    lines = [textwrap.fill(text, 100, subsequent_indent="  ") for text in texts]
+    return ["\n".join([question, *lines])] if lines else []

@@ -6,11 +6,11 @@ from itertools import cycle
 from matplotlib.axes import Axes
 
 from treelens.report.style import COLOURS, MARKERS
-from treelens.report.table import Interval
+from treelens.stats.estimate import Estimate
 
 
 def draw_dots(
-    axes: Axes, rows: Sequence[str], series: Mapping[str, Sequence[Interval | None]]
+    axes: Axes, rows: Sequence[str], series: Mapping[str, Sequence[Estimate | None]]
 ) -> None:
     """Each series has a cell for each row, and its own colour and marker."""
     styles = zip(series.items(), cycle(COLOURS), cycle(MARKERS))

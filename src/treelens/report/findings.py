@@ -6,8 +6,8 @@ from pkgutil import resolve_name
 from typing import NamedTuple
 
 from treelens.models.pieces import HIGH_UNKNOWN_SHARE
+from treelens.plan.analysis import all_analyses
 from treelens.plan.trials import EVALUATION, is_control
-from treelens.registry import all_analyses
 from treelens.report.answers import Answer
 from treelens.report.run_data import RunData
 from treelens.scores.rows import Row
@@ -68,14 +68,14 @@ class Findings(RunData):
         """What a reader must know before trusting these rows, none of which is a control's."""
         overlaps: dict[str, list[tuple[int, int]]] = defaultdict(list)
         for row in rows:
-            pair = f"{row['language']} with {row['model']}"
+            setup = f"{row['language']} with {row['model']}"
             if row.get("overlap"):
                 overlaps[place_of(row)].append((row["overlap"], row["sentences"]))
             if (unknown := row.get("unknown_percent", 0)) > 100 * HIGH_UNKNOWN_SHARE:
-                yield Caveat(pair, f"{unknown:.0f}% of the pieces are unknown to the model")
+                yield Caveat(setup, f"{unknown:.0f}% of the pieces are unknown to the model")
             if windowed := row.get("windowed"):
                 text = f"{windowed} sentences exceed the model's window and were read in parts"
-                yield Caveat(pair, text)
+                yield Caveat(setup, text)
             if 0 < row.get("selected", 0) < row.get("size", 0):
                 text = f"the selection has only {row['selected']:,} sentences"
                 yield Caveat(row["language"], text)
@@ -91,11 +91,8 @@ def findings_of(name: str, run: RunData) -> Findings:
     return resolve_name(all_analyses()[name].findings)(run.settings, run.files)
 
 
-def warnings_of(run: RunData, in_words: bool = False) -> list[str]:
-    """A sentence for each caveat of the run's rows, from the analysis that made them.
-
-    `in_words` names a language by its name, and not by its key.
-    """
+def warnings_of(run: RunData) -> list[str]:
+    """A sentence for each caveat of the run's rows, from the analysis that made them."""
     by_analysis = defaultdict(list)
     for row in run.rows:
         if not is_control(row["model"]):
@@ -104,7 +101,7 @@ def warnings_of(run: RunData, in_words: bool = False) -> list[str]:
     for name, rows in by_analysis.items():
         for subject, text in findings_of(name, run).caveats(rows):
             first, space, rest = subject.partition(" ")
-            if in_words and first in run.settings["languages"]:
+            if first in run.settings["languages"]:
                 subject = run.language_name(first) + space + rest
             subjects[text][subject] = None
     return [f"Warning for {', '.join(names)}: {text}." for text, names in subjects.items()]

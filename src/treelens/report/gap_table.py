@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from treelens.report.table import Cell, Interval, Table
+from treelens.report.table import Cell, Table
 from treelens.stats.gaps import Gap, p_text
 
 
@@ -13,10 +13,6 @@ class Versus(NamedTuple):
     gap: Gap
     first: str
     second: str
-
-
-def gap_cell(gap: Gap) -> Interval:
-    return Interval(gap.value, *gap.percent_bounds)
 
 
 def gap_table(
@@ -29,7 +25,7 @@ def gap_table(
         if isinstance(cell, Versus):
             return [*expanded(cell.gap), cell.gap.among(tests).better(cell.first, cell.second)]
         if isinstance(cell, Gap):
-            return [gap_cell(cell.among(tests)), p_text(cell.among(tests).p)]
+            return [cell.among(tests).in_points, p_text(cell.among(tests).p)]
         return [cell]
 
     if tests > 1:

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 
+from treelens.home import HOME
 from treelens.machine import treelens_version
-from treelens.plan.home import HOME
-from treelens.plan.layout import Layout
+from treelens.plan.run_plan import RunPlan
 from treelens.report.findings import Statement
 from treelens.report.provenance import models_used, versions
 
 
-def methods_paragraph(layout: Layout, statements: Iterable[Statement]) -> str:
+def methods_paragraph(layout: RunPlan, statements: Iterable[Statement]) -> str:
     models = []
     for model in models_used(layout).values():
         revision = model["revision"]

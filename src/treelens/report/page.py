@@ -1,17 +1,16 @@
 """report.html: the answer, every table and figure, and what they were made from, in one file."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from treelens.files import write_text
 from treelens.plan import contents
 from treelens.plan.analysis import Item
-from treelens.plan.job import Job
 from treelens.plan.layout import Layout
+from treelens.plan.trials import Setup
 from treelens.report import provenance
-from treelens.report.answers import QUESTIONS
+from treelens.report.answers import Answer
 from treelens.report.downloads import download_of, embedded
 from treelens.report.findings import Findings, findings_of, warnings_of
 from treelens.report.methods_text import bibtex, methods_paragraph
@@ -21,8 +20,13 @@ from treelens.report.templating import render_template
 _FORMATS = {".tsv": "TSV", ".md": "Markdown", ".tex": "LaTeX", ".png": "PNG", ".pdf": "PDF"}
 
 
-def render_report(job: Job) -> None:
-    run = RunData(job.params.settings, job.input)
+class Report(NamedTuple):
+    page: str
+    config: str
+    references: str
+
+
+def render_report(run: RunData, scores_file: str) -> Report:
     grid, layout = run.grid, run.layout
     every = [findings_of(analysis.name, run) for analysis in layout.analyses]
     statements = [statement for findings in every for statement in findings.methods()]
@@ -38,10 +42,10 @@ def render_report(job: Job) -> None:
         "report.html",
         is_papers=grid.is_papers,
         **_answers(run, every),
-        scores=embedded(job.input.scores),
+        scores=embedded(scores_file),
         references=download_of(references.encode(), "references.bib"),
         answer=[paragraph for findings in every for paragraph in findings.answer()],
-        warnings=warnings_of(run, in_words=True),
+        warnings=warnings_of(run),
         panels=[panel for findings in every for panel in findings.panels()],
         sections=sections,
         left_out=list(contents.left_out(layout)),
@@ -57,26 +61,23 @@ def render_report(job: Job) -> None:
         versions=provenance.versions(),
         config=config,
     )
-    write_text(job.output.page, page)
-    write_text(job.output.config, config)
-    write_text(job.output.references, references)
+    return Report(page, config, references)
 
 
 def _answers(run: RunData, every: list[Findings]) -> dict[str, Any]:
     """The questions that were asked, and for each language and model its answers to them."""
-    answers = [answer for findings in every for answer in findings.answers()]
-    asked = {answer.question for answer in answers}
+    questions: dict[str, str] = {}
+    by_setup: dict[Setup, dict[str, Answer]] = {setup: {} for setup in run.grid.setups}
+    for analysis, findings in zip(run.layout.analyses, every, strict=True):
+        for answer in findings.answers():
+            questions[analysis.name] = analysis.question
+            by_setup[answer.setup][analysis.name] = answer
     rows = []
-    for pair in run.grid.pairs:
-        if by_question := {answer.question: answer for answer in answers if answer.pair == pair}:
-            causal = " (causal)" if run.is_causal(pair) else ""
-            rows.append(
-                (f"{pair.model}{causal} in {run.language_name(pair.language)}", by_question)
-            )
-    return {
-        "questions": {key: text for key, text in QUESTIONS.items() if key in asked},
-        "answers": rows,
-    }
+    for setup, answers in by_setup.items():
+        causal = " (causal)" if run.is_causal(setup) else ""
+        if answers:
+            rows.append((f"{setup.model}{causal} in {run.language_name(setup.language)}", answers))
+    return {"questions": questions, "answers": rows}
 
 
 def _shown(item: Item, layout: Layout) -> dict[str, Any]:

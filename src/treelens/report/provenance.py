@@ -9,7 +9,7 @@ import yaml
 
 from treelens.files import read_json
 from treelens.machine import treelens_version
-from treelens.plan.layout import Layout
+from treelens.plan.run_plan import RunPlan
 
 _PACKAGES = (
     *("snakemake", "torch", "transformers", "tokenizers", "numpy", "numba", "pandas"),
@@ -17,11 +17,11 @@ _PACKAGES = (
 )
 
 
-def models_used(layout: Layout) -> dict[str, dict[str, Any]]:
+def models_used(layout: RunPlan) -> dict[str, dict[str, Any]]:
     return {key: read_json(layout.model(key)) for key in layout.all_models()}
 
 
-def treebanks_used(layout: Layout) -> list[dict[str, Any]]:
+def treebanks_used(layout: RunPlan) -> list[dict[str, Any]]:
     return [
         {"language": language, "role": role, **read_json(layout.treebank(language, role, "json"))}
         for language, role in layout.all_treebanks()
@@ -38,7 +38,7 @@ def versions() -> dict[str, str]:
     return found
 
 
-def config_text(layout: Layout) -> str:
+def config_text(layout: RunPlan) -> str:
     """As it ran: with each model's commit, and the count of a selection that fell short."""
     settings = deepcopy(layout.settings)
     for key, model in models_used(layout).items():

@@ -9,12 +9,12 @@ import pandas as pd
 
 from treelens.errors import TreelensError
 from treelens.files import read_json
-from treelens.plan.grid import Grid
+from treelens.head_ranking.table_file import read_head_table
+from treelens.plan.grid import Grid, Settings
 from treelens.plan.language_names import language_name
-from treelens.plan.layout import Layout
-from treelens.plan.settings import Settings
-from treelens.plan.trials import CAUSAL_POSITION, EVALUATION, POSITION, Pair
-from treelens.report.estimate import Estimate, mean_over_seeds
+from treelens.plan.run_plan import RunPlan
+from treelens.plan.trials import CAUSAL_POSITION, EVALUATION, POSITION, Setup
+from treelens.report.score import Score, mean_over_seeds
 from treelens.scores.frame import to_frame
 from treelens.scores.rows import Row, replicates_of
 from treelens.treebank.schemes import SCHEMES, Scheme
@@ -28,12 +28,12 @@ class RunData:
     def __init__(self, settings: Settings, files: Iterable[str]) -> None:
         self.settings = settings
         self.grid = Grid(settings)
-        self.layout = Layout(self.grid)
+        self.layout = RunPlan(self.grid)
         self.focus = self.grid.focus
         self.files = [
             f for f in dict.fromkeys(files) if f.startswith(f"{self.layout.root}/scores/")
         ]
-        self._columns_of = cache(self._pair_columns)
+        self._columns_of = cache(self._setup_columns)
 
     @cached_property
     def rows(self) -> list[Row]:
@@ -56,47 +56,50 @@ class RunData:
     def frame(self) -> pd.DataFrame:
         return to_frame(self.rows)
 
-    def _pair_columns(self, pair: Pair) -> dict[str, Any]:
+    def _setup_columns(self, setup: Setup) -> dict[str, Any]:
         frame = self.frame
-        frame = frame[frame["language"].eq(pair.language) & frame["model"].eq(pair.model)]
+        frame = frame[frame["language"].eq(setup.language) & frame["model"].eq(setup.model)]
         return {name: frame[name].to_numpy(object, na_value=None) for name in frame.columns}
 
-    def find(self, pair: Pair, **match: Any) -> list[Row]:
+    def find(self, setup: Setup, **match: Any) -> list[Row]:
         """On the evaluation treebank, unless `test` is given. A misspelt column is a KeyError."""
-        columns = self._columns_of(pair)
+        columns = self._columns_of(setup)
         chosen = np.ones(len(columns["metric"]), bool)
         for name, value in ({"test": EVALUATION} | match).items():
             chosen &= columns[name] == value
         places = np.flatnonzero(chosen)
         return [cast(Row, {name: cells[n] for name, cells in columns.items()}) for n in places]
 
-    def estimate(self, pair: Pair, **match: Any) -> Estimate | None:
+    def estimate(self, setup: Setup, **match: Any) -> Score | None:
         """The one score that matches, or the mean of its seeds."""
         # `recorded` and the same decoder by name would give one result twice.
         by_seed: dict[int, Row] = {}
-        for row in self.find(pair, **match):
+        for row in self.find(setup, **match):
             if by_seed.setdefault(row["seed"], row)["value"] != row["value"]:
                 raise ValueError(f"{match} matches more than one setting")
         rows = by_seed.values()
-        return mean_over_seeds([Estimate(row["value"], [row], replicates_of(row)) for row in rows])
+        return mean_over_seeds([Score(row["value"], [row], replicates_of(row)) for row in rows])
 
     def language_name(self, code: str) -> str:
         return language_name(self.settings, code)
 
-    def title_of(self, pair: Pair) -> str:
-        return f"{pair.model}, {self.language_name(pair.language)}"
+    def title_of(self, setup: Setup) -> str:
+        return f"{setup.model}, {self.language_name(setup.language)}"
 
-    def scheme(self, pair: Pair) -> Scheme:
-        return SCHEMES[self.grid.scheme(pair.language)]
+    def scheme(self, setup: Setup) -> Scheme:
+        return SCHEMES[self.grid.scheme(setup.language)]
 
-    def is_causal(self, pair: Pair) -> bool:
-        return any(self._columns_of(pair)["causal"])
+    def is_causal(self, setup: Setup) -> bool:
+        return any(self._columns_of(setup)["causal"])
 
-    def control(self, pair: Pair, name: str) -> Pair:
-        return self.grid.control(pair, name, self.is_causal(pair))
+    def control(self, setup: Setup, name: str) -> Setup:
+        return self.grid.control(setup, name, self.is_causal(setup))
+
+    def head_table(self, setup: Setup) -> pd.DataFrame:
+        return read_head_table(self.layout.head_table(*setup))
 
 
-def coverage_note(estimate: Estimate | None) -> str:
+def coverage_note(estimate: Score | None) -> str:
     if estimate is None:
         return ""
     return f"Scored on {estimate['sentences']:,} sentences and {estimate['words']:,} words."

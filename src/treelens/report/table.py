@@ -9,23 +9,11 @@ from collections.abc import Sequence
 from html import escape
 from typing import NamedTuple, TypeAlias
 
-from treelens.report.estimate import Estimate
 from treelens.scores.rows import Row
+from treelens.stats.estimate import Estimate
 from treelens.treebank.spreadsheet import spreadsheet_safe
 
-
-class Interval(NamedTuple):
-    value: float
-    low: float
-    high: float
-    digits: int = 1
-
-    @property
-    def bounds(self) -> tuple[float, float] | None:
-        return None if math.isnan(self.low) else (self.low, self.high)
-
-
-Cell: TypeAlias = str | int | float | Estimate | Interval | None
+Cell: TypeAlias = str | int | float | Estimate | None
 
 
 class Table(NamedTuple):
@@ -43,16 +31,12 @@ class Table(NamedTuple):
         return [" ".join(text.split()) for text in texts if text]
 
 
-def nats(value: float, low: float = math.nan, high: float = math.nan) -> Interval:
-    return Interval(value, low, high, digits=2)
-
-
 def listed(parts: Sequence[str]) -> str:
     return parts[0] if len(parts) == 1 else f"{'; '.join(parts[:-1])}; and {parts[-1]}"
 
 
-def interval_of(row: Row) -> Interval:
-    return Interval(row["value"], row["low"], row["high"])
+def estimate_of(row: Row) -> Estimate:
+    return Estimate(row["value"], row["low"], row["high"])
 
 
 def _number(value: float, digits: int = 1, is_bound: bool = False) -> str:
@@ -64,8 +48,8 @@ def _number(value: float, digits: int = 1, is_bound: bool = False) -> str:
 
 
 def cell_text(cell: Cell) -> str:
-    if isinstance(cell, Estimate | Interval):
-        digits = cell.digits if isinstance(cell, Interval) else 1
+    if isinstance(cell, Estimate):
+        digits = cell.digits
         ends = [_number(end, digits, is_bound=True) for end in cell.bounds or ()]
         return _number(cell.value, digits) + (f" [{', '.join(ends)}]" if ends else "")
     return "–" if cell is None else _number(cell) if isinstance(cell, float) else str(cell)
@@ -82,7 +66,7 @@ def to_tsv(table: Table) -> str:
         warned = [[*row, " ".join(table.warnings)] for row in table.rows]
         table = Table([*table.columns, "Warnings"], warned)
     bounded = [
-        any(isinstance(cell := row[i], Estimate | Interval) and cell.bounds for row in table.rows)
+        any(isinstance(cell := row[i], Estimate) and cell.bounds for row in table.rows)
         for i in range(len(table.columns))
     ]
     lines = [
@@ -96,7 +80,7 @@ def to_tsv(table: Table) -> str:
         cells = []
         for cell, has_bounds in zip(row, bounded, strict=True):
             parts = ["" if cell is None else cell_text(cell)]
-            if isinstance(cell, Estimate | Interval):
+            if isinstance(cell, Estimate):
                 parts = re.split(r" \[|, ", parts[0].removesuffix("]"))
             cells += [*parts, "", ""][: 3 if has_bounds else 1]
         lines.append(cells)
@@ -122,7 +106,7 @@ def to_markdown(table: Table) -> str:
 def _html_of(cell: Cell) -> str:
     """An interval may wrap as a whole, below its value."""
     value, bracket, bounds = escape(cell_text(cell)).partition("[")
-    is_interval = bracket and isinstance(cell, Estimate | Interval)
+    is_interval = bracket and isinstance(cell, Estimate)
     return f"{value}<span>[{bounds}</span>" if is_interval else value + bracket + bounds
 
 

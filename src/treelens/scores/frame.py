@@ -16,11 +16,6 @@ _TYPES = {str: "string", int: "Int64", float: "float64", bool: "boolean"}
 _FIELDS = {name: _TYPES[kind] for name, kind in Row.__annotations__.items()}
 _INTERNAL = ("replicates", "text", "weights")
 COLUMNS = {name: kind for name, kind in _FIELDS.items() if name not in _INTERNAL}
-# Before these fields had columns, their values stood in others, where programs still look for them.
-_ALSO_IN = {
-    **{"counted_on": "source", "fitted": "source", "scoring": "source", "paradigm": "subset"},
-    **{"left_out": "fallbacks", "label": "note", "verdict": "note"},
-}
 
 
 def to_frame(rows: Iterable[Row]) -> pd.DataFrame:
@@ -32,10 +27,7 @@ def to_frame(rows: Iterable[Row]) -> pd.DataFrame:
 
 
 def write_scores(path: PathLike, frame: pd.DataFrame) -> None:
-    frame = frame[list(COLUMNS)].copy()
-    for field, column in _ALSO_IN.items():
-        frame[column] = frame[column].fillna(frame[field])
-    write_frame(path, frame)
+    write_frame(path, frame[list(COLUMNS)])
 
 
 def _safe(cell: object) -> object:

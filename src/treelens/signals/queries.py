@@ -12,10 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from treelens.conventions import Ids
 from treelens.models.batches import run_in_batches
 from treelens.models.devices import batch_budget
 from treelens.models.model import Model
-from treelens.signals.terms import Ids
 
 # These take any mask and any positions as they are given. Each is tested against a plain loop.
 PACKING_FAMILIES = (
@@ -43,6 +43,7 @@ class Batch(NamedTuple):
     inputs: the network's keywords
     rows, columns: (places,), each distinct place that is asked for
     queries, places: the number of each query that the batch answers, and of its place
+    paths: for each query, the column of each piece of its input
     """
 
     inputs: dict[str, Tensor]
@@ -50,15 +51,16 @@ class Batch(NamedTuple):
     columns: Tensor
     queries: list[int]
     places: list[int]
+    paths: list[Sequence[int]]
 
 
 @dataclass
 class _Row:
-    """`asked` holds each query's number and column. Only a packed row has `parents`."""
+    """`asked` has each query's number, position and path. Only a packed row has `parents`."""
 
     pieces: list[int] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
-    asked: list[tuple[int, int]] = field(default_factory=list)
+    asked: list[tuple[int, int, Sequence[int]]] = field(default_factory=list)
 
 
 def can_pack(model: Model) -> bool:
@@ -85,7 +87,10 @@ def run_queries(
     if pack and can_pack(model):
         rows = list(_packed_rows(by_input))
     else:
-        rows = [_Row(list(ids), asked=asked) for (ids, *_), asked in by_input.items()]
+        rows = [
+            _Row(list(ids), asked=[(*each, range(len(ids))) for each in asked])
+            for (ids, *_), asked in by_input.items()
+        ]
     rows.sort(key=lambda row: -len(row.pieces))
     model.engine.warm_up()
 
@@ -125,7 +130,7 @@ def _packed_rows(
             row.parents.append(path[-1] if path else -1)
             path.append(columns.setdefault((row.parents[-1], *node), len(row.pieces)))
             row.pieces.append(node[0])
-        row.asked += [(number, path[position]) for number, position in by_input[key]]
+        row.asked += [(number, position, path) for number, position in by_input[key]]
     if row.pieces:
         yield _padded(row)
 
@@ -146,12 +151,12 @@ def _batch_of(model: Model, rows: Sequence[_Row]) -> Batch:
         inputs |= {"attention_mask": mask[:, None], "position_ids": sees.sum(-1) - 1}
     numbers: dict[tuple[int, int], int] = {}
     asked = [
-        (query, numbers.setdefault((number, column), len(numbers)))
+        (query, numbers.setdefault((number, path[position]), len(numbers)), path)
         for number, row in enumerate(rows)
-        for query, column in row.asked
+        for query, position, path in row.asked
     ]
     wanted_rows, columns = torch.tensor(list(numbers), device=model.device).T
-    return Batch(inputs, wanted_rows, columns, [q for q, _ in asked], [place for _, place in asked])
+    return Batch(inputs, wanted_rows, columns, *map(list, zip(*asked, strict=True)))
 
 
 def _ancestors(parents: list[int]) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from treelens.conventions import Floats
+from treelens.stats.estimate import Estimate
 
 LEVEL = 0.05
 NO_SURE_DIFFERENCE = "no sure difference"
@@ -45,9 +46,13 @@ class Gap:
 
     @property
     def percent_bounds(self) -> tuple[float, float]:
-        """For a difference of two percentages."""
         low, high = self.bounds
         return max(low, -100.0), min(high, 100.0)
+
+    @property
+    def in_points(self) -> Estimate:
+        """The gap between two percentages, whose interval cannot pass 100 points."""
+        return Estimate(self.value, *self.percent_bounds)
 
     @property
     def is_sure(self) -> bool:

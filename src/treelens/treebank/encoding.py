@@ -45,22 +45,12 @@ def split_lines(text: str) -> list[str]:
     return [line.lstrip("\ufeff") for line in _LINE_END.split(text)]
 
 
-class _Nameless(io.RawIOBase):
-    """Hides a file's name, so that its content decides how it is opened."""
-
-    def __init__(self, file: BinaryIO) -> None:
-        self.readinto = file.readinto  # type: ignore[attr-defined,method-assign]
-
-    def readable(self) -> bool:
-        return True
-
-
 def _expand(file: BinaryIO, source: str, longest_line: int) -> bytes:
     """The content, decompressed. It is measured as it comes, since a small file can be endless."""
     chunks: list[bytes] = []
     size = lines = open_line = 0
     try:
-        with xopen(io.BufferedReader(_Nameless(file)), "rb", threads=0) as stream:
+        with xopen(io.BytesIO(file.read(MAX_FILE_BYTES + 1)), "rb", threads=0) as stream:
             while chunk := stream.read(_CHUNK_BYTES):
                 chunks.append(chunk)
                 size += len(chunk)

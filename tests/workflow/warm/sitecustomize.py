@@ -5,7 +5,7 @@ import os
 import socket
 import sys
 
-if "WARM_PYTHON" in os.environ and sys.orig_argv[-1].endswith("run_step.py"):
+if "WARM_PYTHON" in os.environ and ".snakemake/scripts/" in sys.orig_argv[-1]:
     with socket.socket(socket.AF_UNIX) as server:
         server.connect(os.environ["WARM_PYTHON"])
         socket.send_fds(server, [b"."], [0, 1, 2])

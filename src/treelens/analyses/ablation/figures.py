@@ -12,14 +12,14 @@ _SCALE = 60
 
 
 def ablation_matrix(run: RunData) -> Figure:
-    pairs, names = plan.pairs(run.layout), list(plan.paradigms(run.layout))
+    setups, names = plan.setups(run.layout), list(plan.paradigms(run.layout))
     relations = run.settings["ablation"]["relations"]
-    figure = new_figure(4.4 + 0.75 * len(relations) * len(pairs), 1.6 + 0.4 * len(names))
-    grid = figure.subplots(1, len(pairs), squeeze=False, sharey=True)[0]
-    for axes, pair in zip(grid, pairs, strict=True):
+    figure = new_figure(4.4 + 0.75 * len(relations) * len(setups), 1.6 + 0.4 * len(names))
+    grid = figure.subplots(1, len(setups), squeeze=False, sharey=True)[0]
+    for axes, setup in zip(grid, setups, strict=True):
         changes = np.full((len(names), len(relations)), np.nan)
         for row, column in np.ndindex(changes.shape):
-            values, text = ablation_values(run, pair, names[row], relations[column]), "–"
+            values, text = ablation_values(run, setup, names[row], relations[column]), "–"
             # A share of a margin that is not positive would mean nothing.
             if values and (intact := values["intact margin"][0]) > 0:
                 changes[row, column] = 100 * values["difference margin"][0] / intact
@@ -30,6 +30,6 @@ def ablation_matrix(run: RunData) -> Figure:
         image = axes.imshow(changes, cmap="RdBu", vmin=-_SCALE, vmax=_SCALE, aspect="auto")
         axes.set_xticks(range(len(relations)), relations)
         axes.set_yticks(range(len(names)), [name.replace("_", " ") for name in names])
-        axes.set(title=pair.model, xlabel="the best heads of")
+        axes.set(title=setup.model, xlabel="the best heads of")
     figure.colorbar(image, ax=grid, extend="both", label="change in the margin (%)")
     return figure

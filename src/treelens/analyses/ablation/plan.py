@@ -1,32 +1,29 @@
 """Ablation's settings and paths."""
 
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypedDict
 
-from treelens.analyses.judge.suites import known_paradigms
 from treelens.errors import TreelensError
+from treelens.grammar.suites import known_paradigms
+from treelens.options.declaring import declare
+from treelens.options.grammar import AblateOptions
 from treelens.plan.layout import Layout
-from treelens.plan.setting_types import Count, Limit, Names, Text
-from treelens.plan.trials import Pair
+from treelens.plan.trials import Setup
 
 
-class Settings(TypedDict):
-    language: Text
-    models: Names
-    relations: Names
-    paradigms: Names
-    top: Count
-    controls: Count
-    scoring: Annotated[str, {"enum": ["sentence", "word", "slot"]}]
-    replacement: Annotated[str, {"enum": ["zero", "mean"]}]
-    pairs: Limit
+@dataclass(frozen=True, kw_only=True)
+class AblationSettings(AblateOptions):
+    language: str = declare("en", "The language whose table of heads is used.")
+    models: list[str] = declare([], "The models; none means the language's own.")
+    relations: list[str] = declare([], "The relations whose best heads are removed.")
+    paradigms: list[str] = declare([], "Names of BLiMP's paradigms, or files of pairs.")
 
 
-def pairs(layout: Layout) -> list[Pair]:
+def setups(layout: Layout) -> list[Setup]:
     language, models = (layout.settings["ablation"][key] for key in ("language", "models"))
-    named = [Pair(language, model) for model in models if language in layout.settings["languages"]]
-    return named or [pair for pair in layout.grid.pairs if pair.language == language]
+    named = [Setup(language, model) for model in models if language in layout.settings["languages"]]
+    return named or [setup for setup in layout.grid.setups if setup.language == language]
 
 
 def paradigms(layout: Layout) -> dict[str, str]:
@@ -51,4 +48,4 @@ def _names_for(given: str) -> list[str]:
 
 def scores(layout: Layout) -> list[str]:
     names = paradigms(layout)
-    return [layout.scores(*pair, f"ablation-{name}") for pair in pairs(layout) for name in names]
+    return [layout.scores(*setup, f"ablation-{name}") for setup in setups(layout) for name in names]

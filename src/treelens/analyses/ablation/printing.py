@@ -2,10 +2,11 @@
 
 from typing import TYPE_CHECKING, Any
 
-from treelens.analyses.ablation.verdict import Outcome
-from treelens.analyses.judge.eligible import describe_convention, describe_left_out
+from treelens.grammar.intake import describe_convention, describe_left_out
+from treelens.interventions.verdict import Outcome
 from treelens.report.shown import Block
-from treelens.report.table import Cell, Interval, Table, nats
+from treelens.report.table import Cell, Table
+from treelens.stats.estimate import Estimate, Nats
 
 if TYPE_CHECKING:
     from treelens.analyses.ablation.run import Ablation
@@ -45,7 +46,7 @@ def _outcomes(found: "Ablation") -> Table:
     rows: list[list[Cell]] = [
         _row("Intact", found.intact),
         _row("Without the heads", found.ablated),
-        ["Difference", Interval(*accuracy), nats(*margin)],
+        ["Difference", Estimate(*accuracy), Nats(*margin)],
     ]
     if controls := sorted(found.controls, key=lambda control: control.margin):
         places = {"most": 0, "median": len(controls) // 2, "least": -1}
@@ -61,4 +62,4 @@ def _outcomes(found: "Ablation") -> Table:
 
 
 def _row(name: str, outcome: Outcome) -> list[Cell]:
-    return [name, outcome.accuracy, nats(outcome.margin)]
+    return [name, outcome.accuracy, Nats(outcome.margin)]

@@ -1,7 +1,5 @@
 """What ablation runs and reports."""
 
-from pathlib import Path
-
 from treelens.analyses.ablation import plan
 from treelens.plan.analysis import Analysis, Need, figures, tables
 
@@ -24,7 +22,7 @@ _ITEMS = [
          "exceeds them."),
     ),
     *tables(f"{_HERE}.tables",
-        lambda layout: [layout.head_table(*pair) for pair in plan.pairs(layout)],
+        lambda layout: [layout.head_table(*setup) for setup in plan.setups(layout)],
         ("ablation_heads", "The heads that were removed",
          "Each as layer-head, with its DepAcc on the test data. A dagger marks a head that does "
          "not surely beat the positional baseline."),
@@ -34,12 +32,11 @@ _ITEMS = [
 
 ANALYSIS = Analysis(
     name="ablation",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=11,
     sections={"Ablation": _ITEMS},
     scores=plan.scores,
     findings=f"{_HERE}.tables:AblationFindings",
     needs=[Need(plan.scores, "a model in `ablation.language`")],
-    pairs=plan.pairs,
-    settings=plan.Settings,
+    setups=plan.setups,
+    settings=plan.AblationSettings,
 )

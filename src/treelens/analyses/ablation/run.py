@@ -8,24 +8,23 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from treelens.analyses.ablation.printing import ablation_blocks
-from treelens.analyses.ablation.verdict import Change, Outcome, changes, judge_loss, outcome
-from treelens.analyses.heads.chosen import HeadChoice
-from treelens.analyses.judge.eligible import Intake, describe_left_out
 from treelens.conventions import Floats
 from treelens.errors import Unanswerable
+from treelens.grammar.intake import Intake, describe_left_out
+from treelens.grammar.minimal_pairs import MinimalPair
+from treelens.grammar.terms import PairPlan
+from treelens.head_ranking.chosen import HeadChoice
+from treelens.interventions.edits import EVERYWHERE, Spot, head_edits
+from treelens.interventions.pair_terms import PairTerms
+from treelens.interventions.verdict import Change, Outcome, changes, judge_loss, outcome
 from treelens.models.identity import Head
 from treelens.report.shown import Block, Shown
-from treelens.signals.terms import PairPlan
 from treelens.stats.controls import draw_controls
-from treelens.store.cache import cached_once
-from treelens.treebank.minimal_pairs import MinimalPair
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
 
 log = logging.getLogger(__name__)
-
-REPLACEMENTS = ("zero", "mean")
 
 
 @dataclass(frozen=True, repr=False)
@@ -84,13 +83,13 @@ class PairTest:
     ) -> None:
         self._model = model
         self._intake = Intake(model, scoring, distinct=True)
-        self._plans: list[PairPlan] = []
+        self._plans: list[tuple[MinimalPair, PairPlan]] = []
         self._sentences: list[str] = []
         self._files: dict[str, slice] = {}
         for name, pairs in files.items():
             first = len(self._plans)
             for pair, plan in self._intake.eligible(pairs, limit):
-                self._plans.append(plan)
+                self._plans.append((pair, plan))
                 self._sentences.append(pair.good)
             self._files[name] = slice(first, len(self._plans))
         if not self._plans:
@@ -101,13 +100,13 @@ class PairTest:
             log.warning("%s", caveat)
 
     def _margins(self, head_sets: list[list[Head]], replacement: str) -> Floats:
-        from treelens.signals.changed_margins import margins_without
-        from treelens.signals.probabilities import cache_prefix
+        from treelens.interventions.effects import mean_values
+        from treelens.interventions.margins import margins_under
 
-        given = (self._plans, head_sets, replacement)
-        prefix = cache_prefix(self._model, margins_without.__module__)
-        key = [prefix, given] if prefix else None
-        return cached_once(key, lambda: [margins_without(self._model, *given)])[0]
+        asked, spot = PairTerms(self._model, self._plans), Spot("head", EVERYWHERE)
+        means = mean_values(self._model, asked, [spot]) if replacement == "mean" else None
+        edits = [head_edits(heads, spot, replacement) for heads in head_sets]
+        return margins_under(self._model, asked, edits, means)
 
     def run(self, removed: HeadChoice, controls: int, replacement: str = "zero") -> Ablation:
         info, intake, heads = self._model.info, self._intake, removed.heads

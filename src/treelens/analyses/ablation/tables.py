@@ -2,11 +2,10 @@
 
 from itertools import product
 
-from treelens.analyses.ablation.plan import pairs, paradigms
-from treelens.analyses.heads.chosen import best_for
-from treelens.analyses.heads.table_file import heads_of
-from treelens.analyses.judge.suites import known_paradigms
-from treelens.plan.trials import Pair
+from treelens.analyses.ablation.plan import paradigms, setups
+from treelens.grammar.suites import known_paradigms
+from treelens.head_ranking.chosen import best_for
+from treelens.plan.trials import Setup
 from treelens.report.findings import Findings, Statement
 from treelens.report.run_data import RunData
 from treelens.report.table import Cell, Table
@@ -29,11 +28,11 @@ class AblationFindings(Findings):
 
 
 def ablation_values(
-    run: RunData, pair: Pair, paradigm: str, relation: str
+    run: RunData, setup: Setup, paradigm: str, relation: str
 ) -> dict[str, list[float]]:
     """By method and metric, such as `intact margin`. Empty if no pair could be scored."""
     found: dict[str, list[float]] = {}
-    for row in run.find(pair, experiment="ablation", paradigm=paradigm, relation=relation):
+    for row in run.find(setup, experiment="ablation", paradigm=paradigm, relation=relation):
         found.setdefault(f"{row['method']} {row['metric']}", []).append(row["value"])
     return found
 
@@ -43,16 +42,16 @@ def ablation_scores(run: RunData) -> Table:
     relations = settings["relations"]
     rows: list[list[Cell]] = []
     notes, exceeding = [], []
-    for pair, paradigm in product(pairs(run.layout), paradigms(run.layout)):
+    for setup, paradigm in product(setups(run.layout), paradigms(run.layout)):
         title = paradigm.replace("_", " ")
-        first, *_ = run.find(pair, experiment="ablation", paradigm=paradigm)
+        first, *_ = run.find(setup, experiment="ablation", paradigm=paradigm)
         if first["metric"] == "not_asked":
-            notes.append(f"For {pair.model} on {title}, {first['note']}")
-            rows.append([pair.model, title, 0, *[None] * (2 + 3 * len(relations))])
+            notes.append(f"For {setup.model} on {title}, {first['note']}")
+            rows.append([setup.model, title, 0, *[None] * (2 + 3 * len(relations))])
             continue
         cells: list[Cell] = []
         for relation in relations:
-            values = ablation_values(run, pair, paradigm, relation)
+            values = ablation_values(run, setup, paradigm, relation)
             exceeding.append(values["ablated exceeds_controls"][0])
             controls = values.get("control margin")
             cells += [
@@ -61,7 +60,7 @@ def ablation_scores(run: RunData) -> Table:
                 f"{values['ablated p'][0]:.3f}" if controls else None,
             ]
         counts = [first["items"], first["left_out"]]
-        rows.append([pair.model, title, *counts, _both(values, "intact"), *cells])
+        rows.append([setup.model, title, *counts, _both(values, "intact"), *cells])
     note = (
         f"The {settings['top']} best heads of each relation on the selection data, up to "
         f"{settings['controls']} controls, and {settings['scoring']} scoring. Each model has its "
@@ -81,13 +80,13 @@ def ablation_scores(run: RunData) -> Table:
 def ablation_heads(run: RunData) -> Table:
     settings = run.settings["ablation"]
     rows: list[list[Cell]] = []
-    for pair in pairs(run.layout):
-        table = heads_of(run, pair)
+    for setup in setups(run.layout):
+        table = run.head_table(setup)
         for relation in settings["relations"]:
             heads = best_for(table, relation, settings["top"]).details()
             named = list(map(_named, heads))
             beating = sum(bool(head.get("beats_position")) for head in heads)
-            rows.append([pair.model, relation, beating, ", ".join(named)])
+            rows.append([setup.model, relation, beating, ", ".join(named)])
     return Table(["Model", "Relation", "Beat position", "Heads (DepAcc)"], rows)
 
 

@@ -1,32 +1,28 @@
 """What the analysis of training checkpoints runs and reports."""
 
-from pathlib import Path
-
-from treelens.plan.analysis import Analysis, Need, figures, tables
+from treelens.plan.analysis import Analysis, figures, tables
 from treelens.plan.layout import Layout
-from treelens.plan.trials import Pair
+from treelens.plan.needs import CHECKPOINTS
+from treelens.plan.score_files import series_setups
+from treelens.plan.trials import Setup
 
 _HERE = "treelens.analyses.checkpoints"
 
 
-def series_pairs(layout: Layout) -> list[Pair]:
-    return [pair for pair in layout.grid.pairs if layout.series(pair.model)]
+def heads_at(layout: Layout, setup: Setup, step: object) -> str:
+    return f"{layout.root}/checkpoints/{setup.language}/{setup.model}/heads-{step}.tsv"
 
 
-def heads_at(layout: Layout, pair: Pair, step: object) -> str:
-    return f"{layout.root}/checkpoints/{pair.language}/{pair.model}/heads-{step}.tsv"
-
-
-def _steps(layout: Layout) -> list[tuple[Pair, int]]:
-    return [(pair, step) for pair in layout.grid.pairs for step in layout.series(pair.model)]
+def _steps(layout: Layout) -> list[tuple[Setup, int]]:
+    return [(setup, step) for setup in layout.grid.setups for step in layout.series(setup.model)]
 
 
 def _scores(layout: Layout) -> list[str]:
-    return [layout.scores(*pair, f"checkpoint-{step}") for pair, step in _steps(layout)]
+    return [layout.scores(*setup, f"checkpoint-{step}") for setup, step in _steps(layout)]
 
 
 def _inputs(layout: Layout) -> list[str]:
-    final = (layout.head_table(*pair) for pair in series_pairs(layout))
+    final = (layout.head_table(*setup) for setup in series_setups(layout))
     return [*_scores(layout), *(heads_at(layout, *step) for step in _steps(layout)), *final]
 
 
@@ -51,12 +47,11 @@ _ITEMS = [
 
 ANALYSIS = Analysis(
     name="checkpoints",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=10,
     sections={"Checkpoints": _ITEMS},
     scores=_scores,
-    findings=f"{_HERE}.tables:CheckpointFindings",
-    needs=[Need(series_pairs, "a model with `checkpoints`")],
-    by_default=series_pairs,
-    pairs=series_pairs,
+    findings="treelens.views.checkpoint_queries:CheckpointFindings",
+    needs=[CHECKPOINTS],
+    by_default=series_setups,
+    setups=series_setups,
 )

@@ -3,8 +3,8 @@
 from matplotlib.figure import Figure
 
 from treelens.analyses.compare_models.record import compared
-from treelens.analyses.heads.figures import depacc_by_layer
 from treelens.report.run_data import RunData
+from treelens.views.layer_curves import depacc_by_layer
 
 
 def models_by_layer(run: RunData) -> Figure:

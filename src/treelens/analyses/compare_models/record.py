@@ -1,22 +1,22 @@
 """What the comparison of models runs and reports. It uses the rules of trees and of heads."""
 
-from treelens.analyses.trees.plan import scores_of
 from treelens.plan.analysis import Analysis, figures, tables
 from treelens.plan.layout import Layout
-from treelens.plan.trials import Pair
+from treelens.plan.score_files import scores_of
+from treelens.plan.trials import Setup
 
 _HERE = "treelens.analyses.compare_models"
 
 
-def compared(layout: Layout) -> list[Pair]:
+def compared(layout: Layout) -> list[Setup]:
     language = layout.grid.focus.language
-    named = [Pair(language, model) for model in layout.settings["compared_models"]]
-    return named or [pair for pair in layout.grid.pairs if pair.language == language]
+    named = [Setup(language, model) for model in layout.settings["compared_models"]]
+    return named or [setup for setup in layout.grid.setups if setup.language == language]
 
 
 def _inputs(layout: Layout) -> list[str]:
-    pairs = compared(layout)
-    return [*scores_of(layout, pairs), *(layout.head_table(*pair) for pair in pairs)]
+    setups = compared(layout)
+    return [*scores_of(layout, setups), *(layout.head_table(*setup) for setup in setups)]
 
 
 # fmt: off
@@ -39,9 +39,8 @@ _ITEMS = [
 
 ANALYSIS = Analysis(
     name="compare_models",
-    package=_HERE,
-    rules=None,
+    order=8,
     sections={"Models compared": _ITEMS},
-    findings="treelens.analyses.trees.queries:TreeQueries",
-    pairs=compared,
+    findings="treelens.views.tree_queries:TreeQueries",
+    setups=compared,
 )

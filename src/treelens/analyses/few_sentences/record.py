@@ -1,26 +1,29 @@
 """What the analysis of a new language runs and reports."""
 
-from pathlib import Path
-from typing import Annotated, TypedDict
+from dataclasses import dataclass
+from typing import Annotated
 
+import msgspec
+
+from treelens.options.declaring import Count, Options, declare
 from treelens.plan.analysis import Analysis, Need, figures, tables
 from treelens.plan.layout import Layout
-from treelens.plan.setting_types import COUNT, Count, Limit
 
 _HERE = "treelens.analyses.few_sentences"
 
 
-class Settings(TypedDict):
-    start_sentences: Count
-    sizes: Annotated[
-        list[int], {"type": "array", "minItems": 1, "uniqueItems": True, "items": COUNT}
-    ]
-    samples: Count
-    test_sentences: Limit
+@dataclass(frozen=True, kw_only=True)
+class FewSentencesSettings(Options):
+    start_sentences: Count = declare(
+        400, "Sentences of each other language in the starting parser."
+    )
+    sizes: Annotated[list[Count], msgspec.Meta(min_length=1)] = declare([20], "Sizes of a sample.")
+    samples: Count = declare(3, "Samples of each size.")
+    test_sentences: Count | None = declare(400, "Score on the first so many.")
 
 
 def _scores(layout: Layout) -> list[str]:
-    return [layout.scores(*pair, "few") for pair in layout.grid.multilingual]
+    return [layout.scores(*setup, "few") for setup in layout.grid.multilingual]
 
 
 # fmt: off
@@ -41,13 +44,12 @@ _ITEMS = [
 
 ANALYSIS = Analysis(
     name="few_sentences",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=12,
     sections={"A new language": _ITEMS},
     scores=_scores,
     needs=[
         Need(lambda layout: len(layout.grid.transfer_sources) > 1, "two `multilingual.sources`")
     ],
-    pairs=lambda layout: layout.grid.multilingual,
-    settings=Settings,
+    setups=lambda layout: layout.grid.multilingual,
+    settings=FewSentencesSettings,
 )

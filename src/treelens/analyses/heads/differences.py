@@ -1,14 +1,17 @@
 """Paired differences between two models' heads: for each relation, and for each head."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from treelens.analyses.heads.run import ENOUGH_ARCS
-from treelens.analyses.heads.tally import HeadTally, Key
 from treelens.conventions import Floats
+from treelens.head_ranking.ranking import ENOUGH_ARCS, choose_relations, tally_heads
+from treelens.head_ranking.tally import HeadTally, Key
 from treelens.models.identity import ModelInfo
 from treelens.stats.bootstrap import RESAMPLES, resampled_sums
 from treelens.stats.gaps import (
@@ -18,6 +21,8 @@ from treelens.stats.gaps import (
     corrected_reach,
     error_with_doubt,
 )
+from treelens.store.corpus import Corpus
+from treelens.treebank.schemes import Scheme
 
 COLUMNS = (
     *("model_a", "model_b", "level", "relation", "direction", "layer", "head", "arcs", "a", "b"),
@@ -97,3 +102,33 @@ def _measured(test: HeadTally, keys: list[Key], a: Any, b: Any, gaps: Floats) ->
     error = error_with_doubt(shares.var(-1) * sentences / (sentences - 1), 100 / sentences)
     scores = {"a": 100 * a / arcs, "b": 100 * b / arcs}
     return scores | {"arcs": arcs, "error": error, "freedom": sentences - 1}
+
+
+def compare_heads(corpora: dict[str, tuple[Corpus, Corpus]], scheme: Scheme) -> pd.DataFrame:
+    """The differences between each two models, from each one's selection and test set.
+
+    Beside a causal model, an encoder is scored on the arcs that the causal one can see.
+    """
+    relations = choose_relations(next(iter(corpora.values()))[0].sentences, scheme)
+
+    @lru_cache(maxsize=4)
+    def tallies(name: str, causal: bool) -> Tallies:
+        selection, test = (
+            tally_heads(
+                replace(side.model, causal=causal), *side.stream(), relations, resample=True
+            )
+            for side in corpora[name]
+        )
+        return selection, test
+
+    parts = []
+    for a, b in combinations(corpora, 2):
+        first, second = corpora[a][0].model, corpora[b][0].model
+        sides = [tallies(name, first.causal or second.causal) for name in (a, b)]
+        names = {"model_a": a, "model_b": b}
+        parts.append(pd.DataFrame(relation_differences(*sides)).assign(level="relation", **names))
+        shapes = {(model.causal, model.heads, *model.attention_layers) for model in (first, second)}
+        if len(shapes) == 1:
+            by_head = head_differences(sides[0], sides[1], first)
+            parts += [part.assign(level="head", **names) for part in by_head]
+    return with_tests(pd.concat(parts, ignore_index=True))

@@ -5,14 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from treelens.analyses.heads.grid_panel import head_grid
-from treelens.analyses.heads.run import ENOUGH_ARCS, commonest_best_heads
-from treelens.analyses.heads.table_file import heads_of
-from treelens.plan.trials import Pair
-from treelens.report.answers import Answer, Mark, mark_of, unanswered
+from treelens.head_ranking.ranking import ENOUGH_ARCS, commonest_best_heads
+from treelens.plan.trials import Setup
+from treelens.report.answers import Answer, Mark, unanswered
 from treelens.report.downloads import embedded
 from treelens.report.findings import Findings, Panel, Statement
 from treelens.report.templating import render_template
-from treelens.scores.rows import Row
+from treelens.stats.estimate import Estimate
 
 _SUBJECTS = ("nsubj", "subj")
 _RELATIONS = 12
@@ -20,12 +19,12 @@ _RELATIONS = 12
 
 class HeadFindings(Findings):
     def answers(self) -> Iterator[Answer]:
-        return map(self._on_heads, self.grid.answered_pairs)
+        return map(self._on_heads, self.grid.answered_setups)
 
-    def _on_heads(self, pair: Pair) -> Answer:
-        best = commonest_best_heads(heads_of(self, pair), _RELATIONS).query("arcs > 0")
+    def _on_heads(self, setup: Setup) -> Answer:
+        best = commonest_best_heads(self.head_table(setup), _RELATIONS).query("arcs > 0")
         if best.empty:
-            return unanswered("heads", pair, f"no relation has {ENOUGH_ARCS} arcs to rank heads by")
+            return unanswered(setup, f"no relation has {ENOUGH_ARCS} arcs to rank heads by")
         beating = best[best["beats_position"].astype(bool)]
         count: int | str = len(beating) or "none"
         sentence = f"A head beats position for {count} of the {len(best)} commonest relations"
@@ -35,17 +34,15 @@ class HeadFindings(Findings):
             count = int(beating["beats_tags"].sum()) or "none"
             sentence += f", and a rule on tags too for {count}."
         shown = best.loc[next((name for name in _SUBJECTS if name in best.index), best.index[0])]
-        head = Row(value=shown["depacc"], low=shown["low"], high=shown["high"])
-        marks = [mark_of("best head", head), Mark("position", shown["baseline"], None, True)]
+        head = Estimate(shown["depacc"], shown["low"], shown["high"])
+        marks = [Mark("best head", head), Mark("position", Estimate(shown["baseline"]), True)]
         if not pd.isna(shown["tag_baseline"]):
-            marks.append(Mark("rule on tags", shown["tag_baseline"], None, True))
-        return Answer(
-            "heads", pair, sentence, f"{shown['relation']} arcs found (DepAcc)", marks, "heads"
-        )
+            marks.append(Mark("rule on tags", Estimate(shown["tag_baseline"]), True))
+        return Answer(setup, sentence, f"{shown['relation']} arcs found (DepAcc)", marks, "heads")
 
     def methods(self) -> list[Statement]:
         has_tags = any(
-            heads_of(self, pair)["tag_baseline"].notna().any() for pair in self.grid.pairs
+            self.head_table(setup)["tag_baseline"].notna().any() for setup in self.grid.setups
         )
         tags = " and with its commonest rule on gold tags" if has_tags else ""
         text = (
@@ -56,10 +53,10 @@ class HeadFindings(Findings):
 
     def panels(self) -> list[Panel]:
         files = {
-            f"{self.language_name(pair.language)}, {pair.model}": embedded(
-                self.layout.head_table(*pair), f"heads-{pair.language}-{pair.model}.tsv"
+            f"{self.language_name(setup.language)}, {setup.model}": embedded(
+                self.layout.head_table(*setup), f"heads-{setup.language}-{setup.model}.tsv"
             )
-            for pair in self.grid.pairs
+            for setup in self.grid.setups
         }
         parts = {"head_grid": head_grid(self), "files": files}
         return [

@@ -6,10 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from treelens.analyses.heads.run import by_selection_hits, commonest_best_heads, with_enough_arcs
-from treelens.analyses.heads.table_file import heads_of
+from treelens.head_ranking.ranking import by_selection_hits, commonest_best_heads, with_enough_arcs
 from treelens.parsing.arcs.depacc import Arcs, group_arcs
-from treelens.plan.trials import EVALUATION, Pair
+from treelens.plan.trials import EVALUATION, Setup
 from treelens.report.arc_layout import is_right_to_left
 from treelens.report.run_data import RunData
 from treelens.signals.word_attention import peaks_of, widen
@@ -26,27 +25,27 @@ _SHOWN = (
 
 
 def head_grid(run: RunData) -> dict[str, Any]:
-    tables = {pair: heads_of(run, pair) for pair in run.grid.pairs}
+    tables = {setup: run.head_table(setup) for setup in run.grid.setups}
     common = (commonest_best_heads(table, _RELATIONS_OF_EACH).index for table in tables.values())
     relations = [name for name, _ in Counter(r for ranked in common for r in ranked).most_common()]
     columns = [
         {
-            "language": run.language_name(pair.language),
+            "language": run.language_name(setup.language),
             "causal": bool(table["causal"].iloc[0]),
-            "model": pair.model,
-            "cells": _cells(run, pair, table, relations),
+            "model": setup.model,
+            "cells": _cells(run, setup, table, relations),
         }
-        for pair, table in tables.items()
+        for setup, table in tables.items()
     ]
     return {"relations": relations, "columns": columns}
 
 
-def _cells(run: RunData, pair: Pair, heads: pd.DataFrame, relations: list[str]) -> dict[str, Any]:
-    sentences = read_treebank(run.layout.treebank(pair.language, EVALUATION))
+def _cells(run: RunData, setup: Setup, heads: pd.DataFrame, relations: list[str]) -> dict[str, Any]:
+    sentences = read_treebank(run.layout.treebank(setup.language, EVALUATION))
     store = AttentionStore(
-        run.layout.store(pair, EVALUATION), [sentence.words for sentence in sentences]
+        run.layout.store(setup, EVALUATION), [sentence.words for sentence in sentences]
     )
-    label = run.scheme(pair).label
+    label = run.scheme(setup).label
     arcs = group_arcs(sentences, lambda name: [label(name)])
     cells = {}
     for relation in relations:
@@ -60,7 +59,7 @@ def _cells(run: RunData, pair: Pair, heads: pd.DataFrame, relations: list[str]) 
         )
         visible = arcs[relation].visible(best["direction"], store.model.causal)
         cells[relation] = {
-            "id": f"heads-{pair.language}-{pair.model}-{relation}",
+            "id": f"heads-{setup.language}-{setup.model}-{relation}",
             "heads": [
                 {key: None if pd.isna(row[key]) else row[key] for key in _SHOWN}
                 for row in ranked

@@ -1,10 +1,8 @@
 """What the analysis of single heads runs and reports."""
 
-from pathlib import Path
-
-from treelens.analyses.trees.plan import RIVALS, STUDY
 from treelens.plan.analysis import Analysis, figures, tables
 from treelens.plan.layout import Layout
+from treelens.plan.needs import RIVALS, STUDY
 from treelens.plan.trials import EVALUATION
 
 _HERE = "treelens.analyses.heads"
@@ -12,13 +10,13 @@ _HERE = "treelens.analyses.heads"
 
 def _head_tables(layout: Layout) -> list[str]:
     """With the rows of DepAcc, which share their sentences and so their caveats."""
-    pairs = layout.grid.pairs
-    return [path for p in pairs for path in (layout.head_table(*p), layout.scores(*p, "depacc"))]
+    setups = layout.grid.setups
+    return [path for p in setups for path in (layout.head_table(*p), layout.scores(*p, "depacc"))]
 
 
 def _files(layout: Layout) -> list[str]:
-    stores = (path for pair in layout.grid.pairs for path in layout.store(pair, EVALUATION))
-    return [*(layout.head_table(*pair) for pair in layout.grid.pairs), *stores]
+    stores = (path for setup in layout.grid.setups for path in layout.store(setup, EVALUATION))
+    return [*(layout.head_table(*setup) for setup in layout.grid.setups), *stores]
 
 
 def differences_file(layout: Layout, language: str) -> str:
@@ -27,8 +25,8 @@ def differences_file(layout: Layout, language: str) -> str:
 
 def compared_corpora(layout: Layout, language: str) -> dict[str, list[tuple[str, list[str]]]]:
     return {
-        pair.model: [layout.corpus(pair, role) for role in ("selection", EVALUATION)]
-        for pair in layout.grid.pairs_of(language)
+        setup.model: [layout.corpus(setup, role) for role in ("selection", EVALUATION)]
+        for setup in layout.grid.setups_of(language)
     }
 
 
@@ -66,8 +64,8 @@ _ITEMS = [
 
 ANALYSIS = Analysis(
     name="heads",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=3,
+    question="Do single heads track a relation?",
     sections={"Single heads": _ITEMS},
     findings=f"{_HERE}.findings:HeadFindings",
     files=_files,

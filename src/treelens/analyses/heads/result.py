@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from treelens.analyses.heads.run import ENOUGH_ARCS, best_heads, with_enough_arcs
 from treelens.files import PathLike
+from treelens.head_ranking.ranking import ENOUGH_ARCS, best_heads, with_enough_arcs
 from treelens.models.identity import ModelInfo
 from treelens.report.shown import Block, Plotted
-from treelens.report.table import Cell, Interval, Table
+from treelens.report.table import Cell, Table
 from treelens.scores.frame import write_frame
+from treelens.stats.estimate import Estimate
 from treelens.treebank.overlap import describe_overlap
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Heads(Plotted):
         write_frame(path, self.frame)
 
     def _draw(self) -> "Figure":
-        from treelens.analyses.heads.map_drawing import draw_test_maps
+        from treelens.views.head_maps import draw_test_maps
 
         return draw_test_maps(self.frame)
 
@@ -118,7 +119,7 @@ def head_cells(row: dict) -> list[Cell]:
         return [None, 0, None, None, None, "no test arcs"]
     tags, hard = row.get("tag_baseline"), row.get("hard_depacc")
     return [
-        *(Interval(row["depacc"], row["low"], row["high"]), row["arcs"], row["baseline"]),
+        *(Estimate(row["depacc"], row["low"], row["high"]), row["arcs"], row["baseline"]),
         None if pd.isna(tags) else tags,
         None if pd.isna(hard) else f"{hard:.1f} of {row['hard_arcs']:.0f}",
         _verdict(row),

@@ -4,10 +4,10 @@ import pandas as pd
 
 from treelens.analyses.heads.record import differences_file
 from treelens.analyses.heads.result import BASELINES, HEAD_COLUMNS, NO_TAGS, head_cells
-from treelens.analyses.heads.run import commonest_best_heads
-from treelens.analyses.heads.table_file import heads_of
+from treelens.head_ranking.ranking import commonest_best_heads
 from treelens.report.run_data import RunData
-from treelens.report.table import Cell, Interval, Table
+from treelens.report.table import Cell, Table
+from treelens.stats.estimate import Estimate
 from treelens.stats.gaps import NO_SURE_DIFFERENCE, p_text
 
 _RELATIONS_SHOWN, _HEADS_SHOWN = 12, 15
@@ -17,13 +17,13 @@ _TESTED = ["Arcs", "A", "B", "Difference", "p", "Better"]
 def study_heads(run: RunData) -> Table:
     rows: list[list[Cell]] = []
     notes = {BASELINES: True}
-    for pair in run.grid.pairs:
-        heads = heads_of(run, pair)
+    for setup in run.grid.setups:
+        heads = run.head_table(setup)
         for row in commonest_best_heads(heads, _RELATIONS_SHOWN).to_dict("records"):
             place = [row[key] for key in ("relation", "direction", "layer", "head")]
-            rows.append([*pair, *place, *head_cells(row)])
+            rows.append([*setup, *place, *head_cells(row)])
             covered = f"{row['sentences']:,} sentences, {row['words']:,} words"
-            notes[f"{run.language_name(pair.language)}: {covered}."] = True
+            notes[f"{run.language_name(setup.language)}: {covered}."] = True
         if heads["tag_baseline"].isna().all():
             notes[NO_TAGS] = True
     rows.sort(key=lambda row: (run.grid.languages.index(str(row[0])), row[2]))
@@ -39,7 +39,7 @@ def read_differences(run: RunData, language: str, level: str) -> pd.DataFrame:
 
 
 def _tested(row: dict) -> list[Cell]:
-    gap = Interval(row["difference"], row["low"], row["high"])
+    gap = Estimate(row["difference"], row["low"], row["high"])
     return [row["arcs"], row["a"], row["b"], gap, p_text(row["p"]), row["better"]]
 
 

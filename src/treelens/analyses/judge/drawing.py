@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from treelens.analyses.judge.eligible import describe_convention
 from treelens.analyses.judge.summary import ModelScore
+from treelens.grammar.intake import describe_convention
 from treelens.report.dot_plot import draw_dots
 from treelens.report.style import GREY, new_figure
-from treelens.report.table import Interval
+from treelens.stats.estimate import Estimate
 
 _MOST_GROUPS = 80
 
@@ -21,7 +21,7 @@ def draw_groups(models: Sequence[ModelScore], by: str | None) -> Figure:
         groups = {group.name: group for group in model.groups} | {"all pairs": model}
         convention = describe_convention(model.scoring, model.pll, model.start)
         series[f"{model.name}, {model.pairs:,} pairs\n({convention})"] = [
-            Interval(group.accuracy, group.low, group.high) if (group := groups.get(name)) else None
+            Estimate(group.accuracy, group.low, group.high) if (group := groups.get(name)) else None
             for name in shown
         ]
     figure = new_figure(6.5, 1 + 0.35 * len(models) + len(shown) * (0.16 + 0.08 * len(models)))

@@ -5,35 +5,35 @@ from itertools import cycle
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from treelens.analyses.checkpoints.figures import draw_series, step_axis
-from treelens.analyses.checkpoints.record import series_pairs
-from treelens.analyses.checkpoints.tables import CheckpointFindings, followed_relations
 from treelens.analyses.judge.findings import JudgeFindings
 from treelens.analyses.judge.plan import AGREEMENT, ALL
-from treelens.plan.trials import Pair
+from treelens.plan.score_files import series_setups
+from treelens.plan.trials import Setup
 from treelens.report.style import COLOURS, COLUMN_WIDTH, GREY, MARKERS, new_figure
+from treelens.views.checkpoint_queries import CheckpointFindings, followed_relations
+from treelens.views.curves import draw_series, step_axis
 
 _AGREEING = ("nsubj", "det", "amod")
 
 
 def judge_through_training(run: JudgeFindings) -> Figure:
-    pairs = series_pairs(run.layout)
-    figure = new_figure(COLUMN_WIDTH * len(pairs), 4.6)
-    grid = figure.subplots(2, len(pairs), sharex="col", squeeze=False)
-    for (above, below), pair in zip(grid.T, pairs, strict=True):
-        _draw_behaviour(above, run, pair)
-        _draw_heads(below, CheckpointFindings(run.settings, run.files), pair)
-        above.set(title=run.title_of(pair), ylabel="accuracy (%)")
+    setups = series_setups(run.layout)
+    figure = new_figure(COLUMN_WIDTH * len(setups), 4.6)
+    grid = figure.subplots(2, len(setups), sharex="col", squeeze=False)
+    for (above, below), setup in zip(grid.T, setups, strict=True):
+        _draw_behaviour(above, run, setup)
+        _draw_heads(below, CheckpointFindings(run.settings, run.files), setup)
+        above.set(title=run.title_of(setup), ylabel="accuracy (%)")
         below.set(xlabel="training step", ylabel="DepAcc (%)")
         for axes in (above, below):
-            step_axis(axes, list(run.layout.series(pair.model)))
+            step_axis(axes, list(run.layout.series(setup.model)))
             if axes.get_legend_handles_labels()[0]:
                 axes.legend(fontsize=8)
     return figure
 
 
-def _draw_behaviour(axes: Axes, run: JudgeFindings, pair: Pair) -> None:
-    rows = run.find(pair, experiment="judge-checkpoints", method="model", paradigm=ALL)
+def _draw_behaviour(axes: Axes, run: JudgeFindings, setup: Setup) -> None:
+    rows = run.find(setup, experiment="judge-checkpoints", method="model", paradigm=ALL)
     suites = dict.fromkeys(row["subset"] for row in rows)
     for suite, colour, marker in zip(suites, cycle(COLOURS), cycle(MARKERS)):
         points = sorted(
@@ -48,12 +48,12 @@ def _draw_behaviour(axes: Axes, run: JudgeFindings, pair: Pair) -> None:
     axes.axhline(50, color=GREY, linestyle=":", linewidth=1)
 
 
-def _draw_heads(axes: Axes, run: CheckpointFindings, pair: Pair) -> None:
-    followed = followed_relations(run, pair)
+def _draw_heads(axes: Axes, run: CheckpointFindings, setup: Setup) -> None:
+    followed = followed_relations(run, setup)
     relations = [name for name in _AGREEING if name in followed] or followed[: len(_AGREEING)]
-    steps = run.steps(pair)
+    steps = run.steps(setup)
     for relation, colour, marker in zip(relations, cycle(COLOURS[1:]), cycle(MARKERS)):
-        scores = [run.depacc(pair, relation, step=step) for step in steps]
+        scores = [run.depacc(setup, relation, step=step) for step in steps]
         draw_series(axes, steps, scores, colour, marker, relation)
-        if baseline := run.positional(pair, relation, step=steps[0]):
+        if baseline := run.positional(setup, relation, step=steps[0]):
             axes.axhline(baseline.value, color=colour, linestyle="--", linewidth=1)

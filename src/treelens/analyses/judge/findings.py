@@ -4,10 +4,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from treelens.analyses.judge.plan import AGREEMENT, ALL
-from treelens.analyses.judge.suites import known_paradigms, paradigms_named
-from treelens.plan.trials import Pair
-from treelens.report.answers import Answer, Mark, as_summary, mark_of, unanswered
+from treelens.grammar.suites import known_paradigms, paradigms_named
+from treelens.plan.analysis import all_analyses
+from treelens.plan.trials import Setup
+from treelens.report.answers import Answer, Mark, as_summary, unanswered
 from treelens.report.findings import Caveat, Findings, Statement
+from treelens.report.table import estimate_of
 from treelens.scores.rows import Row
 
 _SUITES = {"warstadt2020": "BLiMP (Warstadt et al., 2020)", "hu2020": "SyntaxGym (Hu et al., 2020)"}
@@ -27,17 +29,17 @@ _COMPARED = {
 
 
 class JudgeFindings(Findings):
-    def one(self, pair: Pair, **match: Any) -> Row | None:
+    def one(self, setup: Setup, **match: Any) -> Row | None:
         """Of the model itself, and not of a checkpoint."""
-        return next(iter(self.find(pair, experiment="judge", **match)), None)
+        return next(iter(self.find(setup, experiment="judge", **match)), None)
 
     def answers(self) -> Iterator[Answer]:
-        for pair in self.grid.pairs:
-            if refused := self.one(pair, subset=AGREEMENT, metric="not_asked"):
-                yield unanswered("agreement", pair, refused["note"])
+        for setup in self.grid.setups:
+            if refused := self.one(setup, subset=AGREEMENT, metric="not_asked"):
+                yield unanswered(setup, refused["note"])
                 continue
             ours, baseline, gain = (
-                self.one(pair, subset=AGREEMENT, paradigm=ALL, method=method) or Row()
+                self.one(setup, subset=AGREEMENT, paradigm=ALL, method=method) or Row()
                 for method in ("model", "commoner-form", "over-commoner-form")
             )
             verdict = (
@@ -47,11 +49,14 @@ class JudgeFindings(Findings):
                 f"It picks the right form {ours['value']:.0f}% of the time (a mean over kinds; "
                 f"{ours['items']:,} pairs), {verdict} than picking the commoner form does."
             )
-            marks: list[Mark] = [mark_of("model", ours), mark_of("commoner form", baseline, True)]
-            yield Answer("agreement", pair, sentence, "accuracy", marks, "judge_agreement")
+            marks: list[Mark] = [
+                Mark("model", estimate_of(ours)),
+                Mark("commoner form", estimate_of(baseline), True),
+            ]
+            yield Answer(setup, sentence, "accuracy", marks, "judge_agreement")
 
     def summary(self) -> list[str]:
-        return as_summary(self.answers(), self.language_name)
+        return as_summary(all_analyses()["judge"].question, self.answers(), self.language_name)
 
     def methods(self) -> Iterator[Statement]:
         rows = [row for row in self.rows if row.get("experiment") == "judge" and "scoring" in row]

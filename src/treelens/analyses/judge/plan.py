@@ -1,30 +1,30 @@
 """The settings and paths of judging in a study."""
 
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, TypedDict
+from typing import Literal
 
-from treelens.analyses.judge.suites import paradigms_named
 from treelens.errors import TreelensError
+from treelens.grammar.suites import paradigms_named
+from treelens.options.declaring import declare
+from treelens.options.grammar import JudgeOptions, Scoring
 from treelens.plan.checkpoints import checkpoint_key
 from treelens.plan.layout import Layout
-from treelens.plan.setting_types import Limit, Names
-from treelens.plan.settings import model_key
-from treelens.plan.trials import Pair
+from treelens.plan.trials import Setup, model_key
 
 # The suite of a language's own pairs, and the name of a suite's total.
 AGREEMENT, ALL = "agreement", "all"
 
 
-class Settings(TypedDict):
-    pairs: Limit
-    scoring: Annotated[str, {"enum": ["auto", "sentence", "word", "slot"]}]
-    pll: Annotated[str, {"enum": ["word", "original"]}]
-    suites: Names
+@dataclass(frozen=True, kw_only=True)
+class JudgeSettings(JudgeOptions):
+    scoring: Literal["auto", Scoring] = declare("auto", "auto chooses by the model and the pairs.")  # type: ignore[assignment]
+    suites: list[str] = declare([], "Published suites, their paradigms, or files of pairs.")
 
 
 def suites(layout: Layout) -> dict[str, list[str]]:
     """The files of each of `judge.suites`, by a name that can stand in a path."""
-    from treelens.analyses.judge.paradigms import files_named  # slow to import
+    from treelens.grammar.sources import files_named  # slow to import
 
     found: dict[str, list[str]] = {}
     for given in layout.settings["judge"]["suites"]:
@@ -40,28 +40,30 @@ def suites(layout: Layout) -> dict[str, list[str]]:
     return found
 
 
-def judged(layout: Layout) -> list[tuple[Pair, str]]:
+def judged(layout: Layout) -> list[tuple[Setup, str]]:
     """Each language's agreement pairs; and each suite once a model, under its first language."""
     grid = layout.grid
-    firsts = {pair.model: pair for pair in reversed(grid.pairs)}
+    firsts = {setup.model: setup for setup in reversed(grid.setups)}
     names = list(suites(layout)) if layout.settings["judge"]["suites"] else []
-    by_suite = [(pair, name) for pair in grid.pairs if firsts[pair.model] == pair for name in names]
-    return [*((pair, AGREEMENT) for pair in grid.pairs), *by_suite]
+    by_suite = [
+        (setup, name) for setup in grid.setups if firsts[setup.model] == setup for name in names
+    ]
+    return [*((setup, AGREEMENT) for setup in grid.setups), *by_suite]
 
 
-def items_file(layout: Layout, pair: Pair, suite: str) -> str:
-    return f"{layout.root}/judgements/{pair.language}/{pair.model}/{suite}.tsv"
+def items_file(layout: Layout, setup: Setup, suite: str) -> str:
+    return f"{layout.root}/judgements/{setup.language}/{setup.model}/{suite}.tsv"
 
 
 def final_scores(layout: Layout) -> list[str]:
-    return [layout.scores(*pair, f"judge-{suite}") for pair, suite in judged(layout)]
+    return [layout.scores(*setup, f"judge-{suite}") for setup, suite in judged(layout)]
 
 
 def checkpoint_scores(layout: Layout) -> list[str]:
     return [
-        layout.scores(pair.language, checkpoint_key(pair.model, step), f"judge-{suite}")
-        for pair, suite in judged(layout)
-        for step in layout.series(pair.model)
+        layout.scores(setup.language, checkpoint_key(setup.model, step), f"judge-{suite}")
+        for setup, suite in judged(layout)
+        for step in layout.series(setup.model)
     ]
 
 

@@ -1,11 +1,8 @@
 """What judging runs and reports."""
 
-from pathlib import Path
-
-from treelens.analyses.checkpoints.record import ANALYSIS as CHECKPOINTS
 from treelens.analyses.judge import plan
-from treelens.analyses.trees.plan import RIVALS
 from treelens.plan.analysis import Analysis, Need, figures, tables
+from treelens.plan.needs import CHECKPOINTS, RIVALS
 
 _HERE = "treelens.analyses.judge"
 
@@ -29,23 +26,23 @@ _ITEMS = [
          "A less B, on the pairs that both could be asked, with a 95% interval and a two-sided p."),
         needs=[RIVALS]),
     *figures(f"{_HERE}.figures",
-        lambda layout: [*plan.checkpoint_scores(layout), *CHECKPOINTS.scores(layout)],
+        plan.checkpoint_scores,
         ("judge_through_training", "Behaviour and heads through training",
          "Above, accuracy on minimal pairs; below, the DepAcc of the heads that are selected at "
          "each step. A band is the accuracy's 95% interval. The dotted line is chance, and a "
          "dashed one the relation's positional baseline."),
-        needs=[CHECKPOINTS.needs[0]._replace(words="")]),
+        needs=[CHECKPOINTS._replace(words="")], reads=["checkpoints"]),
 ]
 # fmt: on
 
 ANALYSIS = Analysis(
     name="judge",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=5,
+    question="Does it get agreement right?",
     sections={"Agreement": _ITEMS},
     scores=lambda layout: [*plan.final_scores(layout), *plan.checkpoint_scores(layout)],
     findings=f"{_HERE}.findings:JudgeFindings",
     brings=["pairs", "checkpoints"],
     roles=(),
-    settings=plan.Settings,
+    settings=plan.JudgeSettings,
 )

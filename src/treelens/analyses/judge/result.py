@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from treelens.analyses.judge.eligible import describe_convention, describe_left_out
 from treelens.analyses.judge.run import Answers
 from treelens.analyses.judge.summary import Group, ModelScore, model_differences, score_model
 from treelens.errors import TreelensError
 from treelens.files import PathLike
+from treelens.grammar.intake import describe_convention, describe_left_out
 from treelens.report.shown import Block, Plotted
-from treelens.report.table import Cell, Interval, Table, nats
+from treelens.report.table import Cell, Table
 from treelens.scores.frame import write_frame
+from treelens.stats.estimate import Estimate, Nats
 from treelens.stats.gaps import p_text
 
 if TYPE_CHECKING:
@@ -75,7 +76,7 @@ class Judgement(Plotted):
         rows: list[list[Cell]] = []
         for model in self.models:
             paradigms = sum(1 for paradigm in model.paradigms if paradigm.pairs)
-            rows.append([model.name, _cell(model), nats(model.margin), model.pairs, paradigms])
+            rows.append([model.name, _cell(model), Nats(model.margin), model.pairs, paradigms])
         note = (
             "Accuracy is the share of pairs whose good sentence is the likelier, as the mean of "
             "the paradigms' shares. Brackets hold 95% intervals. The margin is in nats."
@@ -102,7 +103,7 @@ class Judgement(Plotted):
             [
                 *(f"{gap.a} less {gap.b}", gap.group or "all"),
                 *(
-                    Interval(gap.difference, gap.low, gap.high),
+                    Estimate(gap.difference, gap.low, gap.high),
                     p_text(gap.p),
                     gap.pairs,
                     gap.better,
@@ -151,4 +152,4 @@ def _introduction(model: ModelScore) -> str:
 
 
 def _cell(group: Group | None) -> Cell:
-    return Interval(group.accuracy, group.low, group.high) if group and group.pairs else None
+    return Estimate(group.accuracy, group.low, group.high) if group and group.pairs else None

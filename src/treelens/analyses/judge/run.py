@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Any, cast
 import numpy as np
 import pandas as pd
 
-from treelens.analyses.judge.eligible import Intake
-from treelens.analyses.judge.paradigms import Items
-from treelens.analyses.judge.surprisal import span_surprisals
 from treelens.errors import Unanswerable
+from treelens.grammar.intake import Intake
+from treelens.grammar.minimal_pairs import MinimalPair
+from treelens.grammar.sources import Items
+from treelens.grammar.surprisal import span_surprisals
+from treelens.grammar.syntaxgym import SuiteItem
+from treelens.grammar.terms import TOO_LONG, PairPlan, encode
 from treelens.progress import progress_bar
-from treelens.signals.terms import TOO_LONG, PairPlan, encode
 from treelens.store.cache import Arrays, cached
-from treelens.treebank.minimal_pairs import MinimalPair
-from treelens.treebank.syntaxgym import SuiteItem
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
@@ -104,7 +104,7 @@ def _pair_record(paradigm: str, number: int, pair: MinimalPair) -> Record:
 
 
 def _score(model: "Model", waiting: Sequence[tuple[Record, PairPlan]], bar: Any) -> None:
-    from treelens.signals.probabilities import cache_prefix, log_probabilities
+    from treelens.grammar.probabilities import cache_prefix, log_probabilities
 
     plans = [plan for _, plan in waiting]
 

@@ -79,7 +79,7 @@ def group_score(name: str, rows: pd.DataFrame, by_paradigm: bool = True) -> Grou
     scored = rows[rows["left_out"] == ""]
     weights = paradigm_weights(scored) if by_paradigm else None
     found = accuracy_interval(scored["correct"].to_numpy(float), weights, clusters_of(scored))
-    return Group(name, *found, len(scored), len(rows) - len(scored))
+    return Group(name, found.value, found.low, found.high, len(scored), len(rows) - len(scored))
 
 
 def groups_of(rows: pd.DataFrame, column: str) -> Iterator[tuple[str, pd.DataFrame]]:

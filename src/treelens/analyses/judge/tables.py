@@ -6,33 +6,34 @@ from itertools import combinations
 
 import pandas as pd
 
-from treelens.analyses.judge.eligible import describe_convention
 from treelens.analyses.judge.findings import JudgeFindings
 from treelens.analyses.judge.plan import AGREEMENT, ALL, items_file, judged
 from treelens.analyses.judge.summary import accuracy_gap, scored_by_both
-from treelens.analyses.pairs.findings import kind_name
-from treelens.plan.trials import Pair
+from treelens.grammar.intake import describe_convention
+from treelens.grammar.kinds import kind_name
+from treelens.plan.trials import Setup
 from treelens.report.gap_table import Versus, gap_table
-from treelens.report.table import Cell, Interval, Table
+from treelens.report.table import Cell, Table
 from treelens.scores.rows import Row
+from treelens.stats.estimate import Estimate
 from treelens.stats.gaps import Gap
 from treelens.treebank.encoding import read_text
 
 
-def _cell(row: Row | None) -> Interval | None:
-    return Interval(row["value"], row["low"], row["high"]) if row and row["items"] else None
+def _cell(row: Row | None) -> Estimate | None:
+    return Estimate(row["value"], row["low"], row["high"]) if row and row["items"] else None
 
 
-def _note(run: JudgeFindings, entries: Iterable[tuple[Pair, str]]) -> str:
+def _note(run: JudgeFindings, entries: Iterable[tuple[Setup, str]]) -> str:
     """How each model was scored, or why it was not."""
     notes = {}
-    for pair, suite in entries:
-        if refused := run.one(pair, subset=suite, metric="not_asked"):
-            where = run.language_name(pair.language) if suite == AGREEMENT else suite
-            notes[f"{pair.model} on {where}: {refused['note'].rstrip('.')}."] = True
-        elif row := run.one(pair, subset=suite, method="model"):
+    for setup, suite in entries:
+        if refused := run.one(setup, subset=suite, metric="not_asked"):
+            where = run.language_name(setup.language) if suite == AGREEMENT else suite
+            notes[f"{setup.model} on {where}: {refused['note'].rstrip('.')}."] = True
+        elif row := run.one(setup, subset=suite, method="model"):
             notes[
-                f"{pair.model}: {describe_convention(row['scoring'], row['pll'], row['start'])}."
+                f"{setup.model}: {describe_convention(row['scoring'], row['pll'], row['start'])}."
             ] = True
     limit = run.settings["judge"]["pairs"]
     return " ".join(
@@ -42,18 +43,18 @@ def _note(run: JudgeFindings, entries: Iterable[tuple[Pair, str]]) -> str:
 
 def judge_agreement(run: JudgeFindings) -> Table:
     rows: list[list[Cell]] = []
-    for pair in run.grid.pairs:
-        found = run.find(pair, experiment="judge", subset=AGREEMENT, method="model")
+    for setup in run.grid.setups:
+        found = run.find(setup, experiment="judge", subset=AGREEMENT, method="model")
         for row in sorted(
             found, key=lambda row: (row["paradigm"] != ALL, kind_name(row["paradigm"]))
         ):
             baseline = run.one(
-                pair, subset=AGREEMENT, method="commoner-form", paradigm=row["paradigm"]
+                setup, subset=AGREEMENT, method="commoner-form", paradigm=row["paradigm"]
             )
             kind = "mean of the kinds" if row["paradigm"] == ALL else kind_name(row["paradigm"])
             covered = [row["items"], row["left_out"], row["words"]]
             rows.append(
-                [*pair, kind, _cell(row), baseline["value"] if baseline else None, *covered]
+                [*setup, kind, _cell(row), baseline["value"] if baseline else None, *covered]
             )
     columns = [
         "Language",
@@ -65,33 +66,33 @@ def judge_agreement(run: JudgeFindings) -> Table:
         "Left out",
         "Words",
     ]
-    return Table(columns, rows, _note(run, ((pair, AGREEMENT) for pair in run.grid.pairs)))
+    return Table(columns, rows, _note(run, ((setup, AGREEMENT) for setup in run.grid.setups)))
 
 
 def judge_attractors(run: JudgeFindings) -> Table:
     rows: list[list[Cell]] = [
-        [*pair, f"{title}: {row['label']}", _cell(row), row["items"]]
-        for pair in run.grid.pairs
+        [*setup, f"{title}: {row['label']}", _cell(row), row["items"]]
+        for setup in run.grid.setups
         for method, title in (("distance", "distance in words"), ("attractors", "attractors"))
-        for row in run.find(pair, experiment="judge", subset=AGREEMENT, method=method)
+        for row in run.find(setup, experiment="judge", subset=AGREEMENT, method=method)
     ]
     note = "" if rows else "No pairs of subject and verb were scored."
     return Table(["Language", "Model", "Group", "Accuracy", "Pairs"], rows, note)
 
 
 def judge_suites(run: JudgeFindings) -> Table:
-    entries = [(pair, suite) for pair, suite in judged(run.layout) if suite != AGREEMENT]
+    entries = [(setup, suite) for setup, suite in judged(run.layout) if suite != AGREEMENT]
     rows: list[list[Cell]] = [
         [
-            pair.model,
+            setup.model,
             suite,
             row["paradigm"].replace("_", " "),
             _cell(row),
             row["items"],
             row["left_out"],
         ]
-        for pair, suite in entries
-        for row in run.find(pair, experiment="judge", subset=suite, method="model")
+        for setup, suite in entries
+        for row in run.find(setup, experiment="judge", subset=suite, method="model")
     ]
     columns = ["Model", "Suite", "Phenomenon", "Accuracy", "Pairs", "Left out"]
     return Table(columns, rows, _note(run, entries))

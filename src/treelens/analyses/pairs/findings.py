@@ -1,6 +1,7 @@
 """What the pairs' analysis says: its method, and its yield."""
 
-from treelens.plan.trials import Pair
+from treelens.grammar.kinds import kind_name
+from treelens.plan.trials import Setup
 from treelens.report.findings import Findings, Statement
 from treelens.report.provenance import treebanks_used
 from treelens.report.table import Cell, Table
@@ -21,18 +22,11 @@ class PairFindings(Findings):
         return [Statement(text, ["jumelet2025"])]
 
 
-def kind_name(kind: str) -> str:
-    """From nsubj_Number to `subject number`."""
-    relation, _, feature = kind.partition("_")
-    words = {"nsubj": "subject", "det": "determiner", "amod": "adjective"}
-    return f"{words[relation]} {feature.lower()}" if relation in words else kind.replace("_", " ")
-
-
 def pairs_yield(run: PairFindings) -> Table:
     rows: list[list[Cell]] = []
     notes = []
     for language in run.grid.languages:
-        source, name = Pair(language, ""), run.language_name(language)
+        source, name = Setup(language, ""), run.language_name(language)
         ranking = {row["paradigm"]: row["value"] for row in run.find(source, subset="selection")}
         found = run.find(source, subset="evaluation")
         for row in found:

@@ -1,24 +1,13 @@
 """What the making of agreement pairs runs and reports."""
 
-from pathlib import Path
-
 from treelens.plan.analysis import Analysis, tables
 from treelens.plan.layout import PAIR_ROLES, Layout
 
 _HERE = "treelens.analyses.pairs"
 
 
-def pairs_folder(layout: Layout, language: str) -> str:
-    """It holds selection.jsonl and evaluation.jsonl, where those treebanks gave pairs."""
-    return f"{layout.root}/agreement/{language}"
-
-
-def yield_file(layout: Layout, language: str) -> str:
-    return f"{layout.root}/scores/{language}/pairs.json"
-
-
 def scores(layout: Layout) -> list[str]:
-    return [yield_file(layout, language) for language in layout.grid.languages]
+    return [layout.yield_file(language) for language in layout.grid.languages]
 
 
 # fmt: off
@@ -32,8 +21,7 @@ _ITEMS = tables(f"{_HERE}.findings", scores,
 
 ANALYSIS = Analysis(
     name="pairs",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=4,
     sections={"Agreement": _ITEMS},
     scores=scores,
     findings=f"{_HERE}.findings:PairFindings",

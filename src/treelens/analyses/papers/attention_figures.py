@@ -99,16 +99,16 @@ def ensembles_figure5_multipurpose(run: RunData) -> Figure:
 
 
 def ensembles_figure6_languages(run: RunData) -> Figure:
-    pairs = languages_shown(run.layout, "head_languages")
-    every = [ensembles_of(run, pair) for pair in pairs]
+    setups = languages_shown(run.layout, "head_languages")
+    every = [ensembles_of(run, setup) for setup in setups]
     candidates = [key for ensembles in every for key in _with_heads(ensembles, [("amod", "d2p")])]
     relation, direction = Counter(candidates).most_common(1)[0][0]
     chosen = [members(ensembles, relation, direction) for ensembles in every]
     ((head, _),) = Counter(head for heads in chosen for head in heads).most_common(1)
     panels = []
-    for pair, heads in zip(pairs, chosen, strict=True):
-        example = choose_example(run, pair, [relation])
-        language = run.language_name(pair.language)
+    for setup, heads in zip(setups, chosen, strict=True):
+        example = choose_example(run, setup, [relation])
+        language = run.language_name(setup.language)
         title = f"{language}: {example.name(head)}, {relation} {direction}"
         title += "" if head in heads else " (not selected)"
         panels.append(_head_panel(example, head, title, {"×": example.cells(relation, direction)}))

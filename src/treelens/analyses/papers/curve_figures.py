@@ -4,10 +4,10 @@ from itertools import cycle
 
 from matplotlib.figure import Figure
 
-from treelens.analyses.trees.figures import draw_curve, size_axis
-from treelens.analyses.trees.queries import TreeQueries
 from treelens.report.style import BLUE, COLOURS, GREY, MARKERS, new_figure
 from treelens.treebank.labels import CLAUSAL, DIRECTIONS, NON_CLAUSAL
+from treelens.views.curves import draw_curve, size_axis
+from treelens.views.tree_queries import TreeQueries
 
 
 def ensembles_figure2_selection_size(run: TreeQueries) -> Figure:

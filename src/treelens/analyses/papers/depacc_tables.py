@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from treelens.analyses.trees.queries import TreeQueries
-from treelens.report.estimate import Estimate, value_of
 from treelens.report.run_data import coverage_note
+from treelens.report.score import Score, value_of
 from treelens.report.table import Cell, Table
 from treelens.treebank.labels import CLAUSAL, DIRECTIONS, NON_CLAUSAL
+from treelens.views.tree_queries import TreeQueries
 
 _MEANS = ("non-clausal", "clausal")
 _ROWS = (*NON_CLAUSAL, "non-clausal", *CLAUSAL, "clausal", "punct", "dep")
@@ -23,20 +23,20 @@ def ensembles_table5_original_ud(run: TreeQueries) -> Table:
 
 
 def _depacc_table(run: TreeQueries, scheme: str, variants: dict[str, Any]) -> Table:
-    pair, causal = run.focus, run.is_causal(run.focus)
+    setup, causal = run.focus, run.is_causal(run.focus)
     rows: list[list[Cell]] = []
     missing = []
     for relation in _ROWS:
-        baseline = run.positional(pair, relation, scheme=scheme)
+        baseline = run.positional(setup, relation, scheme=scheme)
         cells: list[Cell] = [_arcs(baseline), value_of(baseline)]
         for direction in DIRECTIONS if causal else ():
-            one_way = run.positional(pair, relation, scheme=scheme, direction=direction)
+            one_way = run.positional(setup, relation, scheme=scheme, direction=direction)
             cells += [_arcs(one_way), value_of(one_way)]
         for match in variants.values():
             cells += [
-                value_of(run.depacc(pair, relation, direction=d, **match)) for d in DIRECTIONS
+                value_of(run.depacc(setup, relation, direction=d, **match)) for d in DIRECTIONS
             ]
-            both = run.depacc(pair, relation, **match)
+            both = run.depacc(setup, relation, **match)
             cells.append(both if relation in _MEANS else value_of(both))
         if any(cell is not None for cell in cells):
             rows.append([f"Mean, {relation}" if relation in _MEANS else relation, *cells])
@@ -47,7 +47,7 @@ def _depacc_table(run: TreeQueries, scheme: str, variants: dict[str, Any]) -> Ta
     columns += [f"{name} {part}" for name in variants for part in (*DIRECTIONS, "mean")]
     source = run.settings["positional_baseline"]
     notes = [
-        coverage_note(run.depacc(pair)),
+        coverage_note(run.depacc(setup)),
         f"The baseline's offsets are counted on the {source} data.",
     ]
     if causal:
@@ -57,5 +57,5 @@ def _depacc_table(run: TreeQueries, scheme: str, variants: dict[str, Any]) -> Ta
     return Table(columns, rows, " ".join(notes))
 
 
-def _arcs(estimate: Estimate | None) -> int | None:
+def _arcs(estimate: Score | None) -> int | None:
     return sum(row["items"] for row in estimate.rows) if estimate else None

@@ -15,8 +15,9 @@ from treelens.scores.rows import Row, covering, metric_rows, reading_with
 from treelens.stats.counts import Counts
 from treelens.store.corpus import Corpus
 from treelens.treebank.labels import ANY_RELATION, DIRECTIONS
+from treelens.treebank.modify import modify_sentence
 from treelens.treebank.overlap import count_overlap
-from treelens.treebank.schemes import SCHEMES
+from treelens.treebank.schemes import SCHEMES, Scheme
 from treelens.treebank.sentence import Sentence
 
 _OPPOSITE = {"d2p": "p2d", "p2d": "d2p"}
@@ -107,3 +108,10 @@ def _one_head_variants(parser: FittedParser) -> Iterator[tuple[str, EnsembleScor
             for relation, directions in ensembles.items()
         }
         yield f"{name}, 1 head, directions swapped", replace(scorer, ensembles=swapped)
+
+
+def as_ensembles_see_it(corpus: Corpus, scheme: Scheme) -> Corpus:
+    """The corpus with the three UD modifications, where its scheme takes them."""
+    if not scheme.modifiable:
+        return corpus
+    return corpus._replace(sentences=list(map(modify_sentence, corpus.sentences)))

@@ -1,26 +1,26 @@
 """Tests of why a score may differ from the published one."""
 
-from treelens.analyses.trees.queries import TreeQueries
-from treelens.report.estimate import value_of
 from treelens.report.run_data import coverage_note
+from treelens.report.score import value_of
 from treelens.report.table import Cell, Table
+from treelens.views.tree_queries import TreeQueries
 
 
 def ensembles_diagnosis_languages(run: TreeQueries) -> Table:
     rows: list[list[Cell]] = []
-    for pair in run.grid.across_languages:
+    for setup in run.grid.across_languages:
         first, second, known, without = (
-            run.estimate(pair, experiment="diagnosis", method=method)
+            run.estimate(setup, experiment="diagnosis", method=method)
             for method in ("first half", "second half", "known pieces", "without top label")
         )
         top, neighbours = (
-            run.estimate(pair, experiment="diagnosis", metric=metric)
+            run.estimate(setup, experiment="diagnosis", metric=metric)
             for metric in ("top_label_share", "neighbour_share")
         )
-        uas = run.trees(pair, "ensembles")
+        uas = run.trees(setup, "ensembles")
         rows.append(
             [
-                pair.language,
+                setup.language,
                 *map(value_of, (uas, first, second, known)),
                 known["sentences"] if known else 0,
                 top["label"] if top else None,
@@ -37,7 +37,7 @@ def ensembles_diagnosis_languages(run: TreeQueries) -> Table:
         "Sentences kept",
     ]
     columns += ["Top label", "Its share of arcs", "Neighbour arcs", "UAS without it"]
-    models = ", ".join(dict.fromkeys(pair.model for pair in run.grid.across_languages))
+    models = ", ".join(dict.fromkeys(setup.model for setup in run.grid.across_languages))
     return Table([*columns, "Sentences", "Words"], rows, f"With {models}.")
 
 

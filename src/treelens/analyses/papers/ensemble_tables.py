@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterator
 
 from treelens.analyses.papers.modifications import changed_words, modification_examples
 from treelens.analyses.papers.published import quoted_figures
-from treelens.analyses.trees.queries import TreeQueries
-from treelens.analyses.trees.studies import SMALL_SELECTION
-from treelens.plan.trials import Pair
-from treelens.report.estimate import Estimate, gap_between, mean_of, value_of
+from treelens.plan.studies import SMALL_SELECTION
+from treelens.plan.trials import Setup
 from treelens.report.gap_table import gap_table
 from treelens.report.run_data import coverage_note
+from treelens.report.score import Score, gap_between, mean_of, value_of
 from treelens.report.table import Cell, Table
 from treelens.stats.gaps import Gap
 from treelens.treebank.sentence import Sentence
+from treelens.views.tree_queries import TreeQueries
 
 
 def ensembles_table1_modifications(run: TreeQueries) -> Table:
@@ -29,11 +29,11 @@ def ensembles_table1_modifications(run: TreeQueries) -> Table:
 
 
 def ensembles_table3_trees(run: TreeQueries) -> Table:
-    pair, size, heads = run.focus, run.grid.size, run.grid.heads
+    setup, size, heads = run.focus, run.grid.size, run.grid.heads
     rows: list[list[Cell]] = []
     for suffix, variant in (("", ""), ("-to-root", ", loose end on the root")):
         for side in ("left", "right"):
-            uas = run.chain(pair, f"{side}-chain{suffix}")
+            uas = run.chain(setup, f"{side}-chain{suffix}")
             rows.append([f"{side.title()} chain{variant}", *[None] * 4, uas, *[None] * 4])
     for value in quoted_figures(run):
         rows.append(
@@ -50,7 +50,7 @@ def ensembles_table3_trees(run: TreeQueries) -> Table:
     ]
     for name, method, sentences, k in dict.fromkeys(settings):
         uas, las, strict, uuas, root = (
-            run.trees(pair, method, metric, size=sentences, heads=k)
+            run.trees(setup, method, metric, size=sentences, heads=k)
             for metric in ("uas", "las", "las_strict", "uuas", "root")
         )
         if uas:
@@ -61,41 +61,43 @@ def ensembles_table3_trees(run: TreeQueries) -> Table:
             rows.append([*described, uas.average("heads_used"), *scores])
     columns = ["Setting", "Labels", "Selection sentences", "Heads per ensemble", "Heads used"]
     columns += ["UAS", "LAS", "LAS, paper's count", "UUAS", "Root"]
-    note = coverage_note(run.trees(pair, "ensembles"))
-    if run.is_causal(pair):
+    note = coverage_note(run.trees(setup, "ensembles"))
+    if run.is_causal(setup):
         note += " A single head is read in one direction, so it is blind to the other side's arcs."
     return Table(columns, rows, note)
 
 
 def ensembles_table4_languages(run: TreeQueries) -> Table:
-    measures: list[Callable[[Pair], Estimate | None]] = [
-        lambda pair: run.positional(pair),
-        lambda pair: run.depacc(pair),
-        lambda pair: run.chain(pair, "best-chain"),
-        lambda pair: run.trees(pair, "ensembles"),
-        lambda pair: run.trees(pair, "ensembles", "las"),
-        lambda pair: run.trees(pair, "ensembles", "las_strict"),
+    measures: list[Callable[[Setup], Score | None]] = [
+        lambda setup: run.positional(setup),
+        lambda setup: run.depacc(setup),
+        lambda setup: run.chain(setup, "best-chain"),
+        lambda setup: run.trees(setup, "ensembles"),
+        lambda setup: run.trees(setup, "ensembles", "las"),
+        lambda setup: run.trees(setup, "ensembles", "las_strict"),
     ]
 
-    def row(name: str, order: str, pairs: list[Pair]) -> list[Cell]:
+    def row(name: str, order: str, setups: list[Setup]) -> list[Cell]:
         base, depacc, chain, uas, las, strict = (
-            mean_of(map(measure, pairs)) for measure in measures
+            mean_of(map(measure, setups)) for measure in measures
         )
         covered = [uas.total(key) if uas else None for key in ("sentences", "words")]
-        models = ", ".join(dict.fromkeys(pair.model for pair in pairs))
+        models = ", ".join(dict.fromkeys(setup.model for setup in setups))
         scores = [value_of(base), depacc, value_of(chain), uas, las, value_of(strict)]
         return [name, models, order, *covered, *scores]
 
     main = run.grid.across_languages
     orders = {p.language: run.settings["languages"][p.language].get("word_order", []) for p in main}
-    rows = [row(pair.language, ", ".join(orders[pair.language]), [pair]) for pair in main]
-    in_ud = [pair for pair in main if run.scheme(pair).modifiable]
-    features = dict.fromkeys(feature for pair in in_ud for feature in orders[pair.language])
+    rows = [row(setup.language, ", ".join(orders[setup.language]), [setup]) for setup in main]
+    in_ud = [setup for setup in main if run.scheme(setup).modifiable]
+    features = dict.fromkeys(feature for setup in in_ud for feature in orders[setup.language])
     for feature in sorted(features, key=lambda name: -len(name)):
-        pairs = [pair for pair in in_ud if feature in orders[pair.language]]
-        rows.append(row(f"Mean {feature} ({', '.join(p.language for p in pairs)})", feature, pairs))
-    others = [pair for pair in run.grid.pairs if pair not in main]
-    rows += [row(pair.language, ", ".join(orders[pair.language]), [pair]) for pair in others]
+        setups = [setup for setup in in_ud if feature in orders[setup.language]]
+        rows.append(
+            row(f"Mean {feature} ({', '.join(p.language for p in setups)})", feature, setups)
+        )
+    others = [setup for setup in run.grid.setups if setup not in main]
+    rows += [row(setup.language, ", ".join(orders[setup.language]), [setup]) for setup in others]
     columns = ["Language", "Model", "Word order", "Sentences", "Words", "DepAcc baseline", "DepAcc"]
     return Table(
         [*columns, "Chain", "UAS", "LAS", "LAS, paper's count"], rows, " ".join(_remarks(run))
@@ -103,37 +105,37 @@ def ensembles_table4_languages(run: TreeQueries) -> Table:
 
 
 def _remarks(run: TreeQueries) -> Iterator[str]:
-    for pair in run.grid.pairs:
-        trees, depacc = run.trees(pair, "ensembles"), run.depacc(pair)
+    for setup in run.grid.setups:
+        trees, depacc = run.trees(setup, "ensembles"), run.depacc(setup)
         remarks = [depacc["note"]] if depacc and depacc["note"] else []
-        if not run.scheme(pair).modifiable:
+        if not run.scheme(setup).modifiable:
             remarks.append("SUD's labels, with DepAcc over its common relations, and in no mean")
-        baseline = run.positional(pair)
+        baseline = run.positional(setup)
         if baseline and depacc and baseline["relations"] != depacc["relations"]:
             remarks.append(f"the baseline covers {baseline['relations']} relations")
         if trees and trees["unknown_percent"] >= 1:
             remarks.append(f"{trees['unknown_percent']:.1f}% unknown pieces")
         if remarks:
-            yield f"{pair.language} with {pair.model}: {'; '.join(remarks)}."
+            yield f"{setup.language} with {setup.model}: {'; '.join(remarks)}."
 
 
 def ensembles_paired_tests(run: TreeQueries) -> Table:
     rows: list[list[Cell | Gap]] = []
-    for pair in run.grid.pairs:
-        uas, depacc = run.trees(pair, "ensembles"), run.depacc(pair)
+    for setup in run.grid.setups:
+        uas, depacc = run.trees(setup, "ensembles"), run.depacc(setup)
         tests = [
-            ("DepAcc", "position", depacc, run.positional(pair)),
-            ("UAS", "paper's chain", uas, run.chain(pair, "best-chain")),
-            ("UAS", "chain to the root", uas, run.chain(pair, "best-chain-to-root")),
+            ("DepAcc", "position", depacc, run.positional(setup)),
+            ("UAS", "paper's chain", uas, run.chain(setup, "best-chain")),
+            ("UAS", "chain to the root", uas, run.chain(setup, "best-chain-to-root")),
         ]
         for name in run.settings["controls"]:
-            control = run.control(pair, name)
+            control = run.control(setup, name)
             tests.append(("DepAcc", f"{name} control", depacc, run.depacc(control)))
             tests.append(("UAS", f"{name} control", uas, run.trees(control, "ensembles")))
         for metric, against, ours, baseline in tests:
             if ours and baseline:
                 covered = [ours["sentences"], ours["words"]]
                 scores = (ours.value, baseline.value, gap_between(ours, baseline))
-                rows.append([*pair, metric, against, *scores, *covered])
+                rows.append([*setup, metric, against, *scores, *covered])
     columns = ["Language", "Model", "Score", "Against", "Ours", "Baseline", "Difference", "p"]
     return gap_table([*columns, "Sentences", "Words"], rows)

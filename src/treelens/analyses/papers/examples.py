@@ -7,7 +7,7 @@ from treelens.conventions import Floats
 from treelens.models.identity import ModelInfo
 from treelens.parsing.methods.ensembles import Ensembles, EnsembleScorer
 from treelens.parsing.storage import load_parser
-from treelens.plan.trials import Pair
+from treelens.plan.trials import Setup
 from treelens.report.run_data import RunData
 from treelens.signals.word_attention import widen
 from treelens.store.attention_store import AttentionStore
@@ -36,8 +36,8 @@ class Example(NamedTuple):
         return "layer {}, head {}".format(*self.model.locate(head))
 
 
-def ensembles_of(run: RunData, pair: Pair) -> Ensembles:
-    parser = load_parser(run.layout.parser(run.grid.headline(pair, "ensembles")))
+def ensembles_of(run: RunData, setup: Setup) -> Ensembles:
+    parser = load_parser(run.layout.parser(run.grid.headline(setup, "ensembles")))
     return cast(EnsembleScorer, parser.scorer).ensembles
 
 
@@ -53,10 +53,10 @@ def readable_direction(ensembles: Ensembles, relation: str, wanted: str) -> str 
     return max(directions, key=lambda name: (directions[name].share, name == wanted), default=None)
 
 
-def choose_example(run: RunData, pair: Pair, relations: Sequence[str]) -> Example:
+def choose_example(run: RunData, setup: Setup, relations: Sequence[str]) -> Example:
     """The short sentence with most of these relations. Attention plays no part in the choice."""
-    sentences = read_treebank(run.layout.treebank(pair.language, "evaluation", "modified.conllu"))
-    store = AttentionStore(run.layout.store(pair, "evaluation"), [s.words for s in sentences])
+    sentences = read_treebank(run.layout.treebank(setup.language, "evaluation", "modified.conllu"))
+    store = AttentionStore(run.layout.store(setup, "evaluation"), [s.words for s in sentences])
 
     def merit(number: int) -> tuple[int, int, int]:
         found = [r for r in map(relation_of, sentences[number].labels) if r in relations]

@@ -5,18 +5,18 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from treelens.analyses.heads.map_drawing import draw_maps
 from treelens.analyses.papers.examples import ensembles_of, members
 from treelens.analyses.papers.record import head_map, languages_shown
 from treelens.files import read_json
 from treelens.report.run_data import RunData
 from treelens.report.style import new_figure, numbered_map
 from treelens.treebank.labels import CLAUSAL, NON_CLAUSAL
+from treelens.views.head_maps import draw_maps
 
 
 def ensembles_figure4_shared_heads(run: RunData) -> Figure:
-    pairs = languages_shown(run.layout, "overlap_languages")
-    ensembles = {pair.language: ensembles_of(run, pair) for pair in pairs}
+    setups = languages_shown(run.layout, "overlap_languages")
+    ensembles = {setup.language: ensembles_of(run, setup) for setup in setups}
     groups = {"p2d": ("nsubj", "obj", "nmod"), "d2p": ("det", "aux", "amod")}
     side = 1.6 + 0.8 * len(ensembles)
     figure = new_figure(2 * side + 0.8, side)

@@ -1,6 +1,6 @@
 """Table 1's examples, before and after the converter."""
 
-from treelens.plan.home import HOME
+from treelens.home import HOME
 from treelens.treebank.modify import modify_sentence
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.sentence import Sentence

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple
 
 import yaml
 
-from treelens.analyses.trees.queries import TreeQueries
-from treelens.plan.home import HOME
-from treelens.plan.settings import Settings, load_settings
-from treelens.plan.trials import Pair
-from treelens.report.estimate import Estimate
+from treelens.home import HOME
+from treelens.plan.grid import Settings
+from treelens.plan.settings import load_settings
+from treelens.plan.trials import Setup
+from treelens.report.score import Score
 from treelens.report.table import Cell, Table, listed
+from treelens.views.tree_queries import TreeQueries
 
 CLOSE = 1.5
 _REDUCIBILITY_SETTINGS = (
@@ -30,7 +31,7 @@ class Reproduction(NamedTuple):
     """`changes` names what this run does otherwise than the default config."""
 
     entry: dict[str, str]
-    ours: Estimate
+    ours: Score
     changes: list[str]
 
     @property
@@ -115,14 +116,16 @@ def reproductions(run: TreeQueries) -> Iterator[Reproduction]:
         keys = [
             key for key, model in run.settings["models"].items() if model["name"] == entry["model"]
         ]
-        found = (_ours(run, Pair(entry["language"], key), match) for key in keys)
+        found = (_ours(run, Setup(entry["language"], key), match) for key in keys)
         if ours := next(filter(None, found), None):
             usual_key = next(
                 k for k, model in defaults["models"].items() if model["name"] == entry["model"]
             )
-            setup = _setup(run.settings, Pair(entry["language"], ours["model"]), match)
-            usual = _setup(defaults, Pair(entry["language"], usual_key), match)
-            yield Reproduction(entry, ours, [name for name in setup if setup[name] != usual[name]])
+            ours_under = _conditions(run.settings, Setup(entry["language"], ours["model"]), match)
+            usual = _conditions(defaults, Setup(entry["language"], usual_key), match)
+            yield Reproduction(
+                entry, ours, [name for name in ours_under if ours_under[name] != usual[name]]
+            )
 
 
 def comparison_published(run: TreeQueries) -> Table:
@@ -151,31 +154,31 @@ def comparison_published(run: TreeQueries) -> Table:
     return Table([*columns, "Verdict", "Sentences", "Words"], rows, note)
 
 
-def _ours(run: TreeQueries, pair: Pair, match: dict[str, Any]) -> Estimate | None:
+def _ours(run: TreeQueries, setup: Setup, match: dict[str, Any]) -> Score | None:
     if match.get("method") == "best-chain":
-        return run.chain(pair, "best-chain")
+        return run.chain(setup, "best-chain")
     if match.get("size") == _PAPERS_SELECTION:  # the paper's full selection, whatever ours is
         match = match | {"size": run.grid.size}
-    return run.estimate(pair, **match)
+    return run.estimate(setup, **match)
 
 
 def _data(treebank: dict[str, Any]) -> dict[str, Any]:
     return {key: value for key, value in treebank.items() if key not in ("shards", "licence")}
 
 
-def _setup(settings: Settings, pair: Pair, match: dict[str, Any]) -> dict[str, object]:
+def _conditions(settings: Settings, setup: Setup, match: dict[str, Any]) -> dict[str, object]:
     """All that one of our figures depends on."""
-    language, model = settings["languages"][pair.language], settings["models"][pair.model]
-    setup = {"revision": model.get("revision"), "precision": model.get("precision", "float32")}
+    language, model = settings["languages"][setup.language], settings["models"][setup.model]
+    loading = {"revision": model.get("revision"), "precision": model.get("precision", "float32")}
     if match["experiment"] == "reducibility":
         deletion = settings["reducibility"]
-        treebank = deletion["treebanks"].get(pair.language, language["evaluation"])
-        return setup | {
+        treebank = deletion["treebanks"].get(setup.language, language["evaluation"])
+        return loading | {
             "data": _data(treebank),
             "settings": [deletion[k] for k in _REDUCIBILITY_SETTINGS],
         }
     is_sampled = match.get("size", _PAPERS_SELECTION) < _PAPERS_SELECTION
-    return setup | {
+    return loading | {
         "data": [_data(language[role]) for role in ("selection", "evaluation")],
         "selection size": settings["selection_sentences"],
         "scheme": language.get("scheme", "ud"),

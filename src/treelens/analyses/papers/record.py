@@ -1,13 +1,13 @@
 """The head-ensembles paper's tables and figures, and the comparison with both papers."""
 
 from collections.abc import Callable
-from pathlib import Path
 
-from treelens.analyses.trees.plan import PAPERS, focus_scores, scores, scores_of
+from treelens.home import HOME
 from treelens.plan.analysis import Analysis, Need, figures, tables
-from treelens.plan.home import HOME
 from treelens.plan.layout import Layout
-from treelens.plan.trials import EVALUATION, Pair, Setting
+from treelens.plan.needs import PAPERS
+from treelens.plan.score_files import focus_scores, scores_of, tree_scores
+from treelens.plan.trials import EVALUATION, Setting, Setup
 
 _HERE = "treelens.analyses.papers"
 _PUBLISHED = str(HOME / "resources/published.tsv")
@@ -21,38 +21,36 @@ _MULTILINGUAL = Need(
 _LANGUAGES_SHOWN = {"tree_languages": 3, "overlap_languages": 5, "head_languages": 4}
 
 
-def head_map(layout: Layout, pair: Pair) -> str:
+def head_map(layout: Layout, setup: Setup) -> str:
     """Each head's DepAcc on the selection data, as ensembles see it."""
-    return f"{layout.root}/heads/{pair.language}/{pair.model}.json"
+    return f"{layout.root}/heads/{setup.language}/{setup.model}.json"
 
 
-def languages_shown(layout: Layout, key: str) -> list[Pair]:
+def languages_shown(layout: Layout, key: str) -> list[Setup]:
     """The languages that `figures.<key>` names, filled up with others of the run."""
     grid = layout.grid
-    pairs = grid.across_languages if key == "tree_languages" else grid.multilingual
+    setups = grid.across_languages if key == "tree_languages" else grid.multilingual
     named = [
-        pair for code in grid.settings["figures"][key] for pair in pairs if pair.language == code
+        setup
+        for code in grid.settings["figures"][key]
+        for setup in setups
+        if setup.language == code
     ]
-    return list(dict.fromkeys([*named, *pairs]))[: max(_LANGUAGES_SHOWN[key], len(named))]
-
-
-def _published(layout: Layout) -> list[str]:
-    reproduced = [a for a in layout.analyses if a.name in ("trees", "reducibility")]
-    return [*(path for analysis in reproduced for path in analysis.scores(layout)), _PUBLISHED]
+    return list(dict.fromkeys([*named, *setups]))[: max(_LANGUAGES_SHOWN[key], len(named))]
 
 
 def _modifications(layout: Layout) -> list[str]:
     return [str(HOME / "resources/modifications.conllu")]
 
 
-def _examples(layout: Layout, pairs: list[Pair]) -> list[str]:
+def _examples(layout: Layout, setups: list[Setup]) -> list[str]:
     """Each model's ensembles, their trees, and the attention of the sentences."""
-    files = scores_of(layout, pairs)
-    for pair in pairs:
-        (trial,) = layout.grid.trials_of(pair, Setting("ensembles"))
+    files = scores_of(layout, setups)
+    for setup in setups:
+        (trial,) = layout.grid.trials_of(setup, Setting("ensembles"))
         files += [layout.parser(trial.selection), layout.trees(trial)]
-        files += layout.store(pair, EVALUATION)
-        files.append(layout.treebank(pair.language, EVALUATION, "modified.conllu"))
+        files += layout.store(setup, EVALUATION)
+        files.append(layout.treebank(setup.language, EVALUATION, "modified.conllu"))
     return files
 
 
@@ -66,15 +64,16 @@ def _examples_in(key: str) -> Callable[[Layout], list[str]]:
 
 
 def _diagnoses(layout: Layout) -> list[str]:
-    return [layout.scores(*pair, "diagnosis") for pair in layout.grid.pairs]
+    return [layout.scores(*setup, "diagnosis") for setup in layout.grid.setups]
 
 
 # fmt: off
-_COMPARISON = tables(f"{_HERE}.published", _published,
+_COMPARISON = tables(f"{_HERE}.published", lambda layout: [_PUBLISHED],
     ("comparison_published", "Published figures beside ours",
      "Percentages, with 95% bootstrap intervals over sentences. LAS is counted as the paper "
      "counts it, and the positional baseline on the evaluation treebank. A figure is close "
      "if it is within 1.5 points of the published one."),
+    reads=["trees", "reducibility"],
 )
 _ENSEMBLES = [
     *tables(f"{_HERE}.ensemble_tables", _modifications,
@@ -97,7 +96,7 @@ _ENSEMBLES = [
          "chosen on the selection data. A small selection shows the mean of its seeds, "
          "and its interval takes in their spread."),
     ),
-    *tables(f"{_HERE}.ensemble_tables", scores,
+    *tables(f"{_HERE}.ensemble_tables", tree_scores,
         ("ensembles_table4_languages", "Table 4: languages",
          "Non-clausal DepAcc on modified UD, and trees with the gold root on unmodified UD. "
          "The chain is the better of left and right."),
@@ -107,7 +106,7 @@ _ENSEMBLES = [
          "DepAcc for {focus}, selected and scored under each scheme. The baseline is on "
          "original UD."),
         needs=[_UD]),
-    *tables(f"{_HERE}.ensemble_tables", scores,
+    *tables(f"{_HERE}.ensemble_tables", tree_scores,
         ("ensembles_paired_tests", "Paired tests against the baselines",
          "Differences on the same sentences, with 95% intervals and two-sided p-values. They "
          "cover the luck of the test set, for the heads that were selected."),
@@ -156,7 +155,7 @@ _ENSEMBLES = [
          "Each head of {focus} alone, on the selection data, for each relation and "
          "direction."),
         needs=[_UD]),
-    *tables(f"{_HERE}.diagnosis_tables", lambda layout: [*scores(layout), *_diagnoses(layout)],
+    *tables(f"{_HERE}.diagnosis_tables", lambda layout: [*tree_scores(layout), *_diagnoses(layout)],
         ("ensembles_diagnosis_languages", "Candidate causes of differences between runs",
          "UAS with the gold root: selected on either half of the selection text; without "
          "the sentences that hold an unknown piece; and without the label that wins most "
@@ -172,8 +171,7 @@ _ENSEMBLES = [
 
 ANALYSIS = Analysis(
     name="papers",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=1,
     sections={"Published and ours": _COMPARISON, "Head ensembles": _ENSEMBLES},
     scores=_diagnoses,
     findings=f"{_HERE}.published:PaperFindings",

@@ -33,16 +33,16 @@ def ensembles_table1_modifications_drawn(run: RunData) -> Figure:
 
 def ensembles_figure3_trees(run: RunData) -> Figure:
     panels = []
-    for pair in languages_shown(run.layout, "tree_languages"):
-        gold = read_treebank(run.layout.treebank(pair.language, "evaluation"))
-        (trial,) = run.grid.trials_of(pair, Setting("ensembles"))
+    for setup in languages_shown(run.layout, "tree_languages"):
+        gold = read_treebank(run.layout.treebank(setup.language, "evaluation"))
+        (trial,) = run.grid.trials_of(setup, Setting("ensembles"))
         predicted = read_treebank(run.layout.trees(trial))
         uas = count_attachments(gold, predicted)["uas"]
         by_sentence = 100 * uas.hits / uas.totals
         misfit = [max(_READABLE_LENGTHS[0] - n, n - _READABLE_LENGTHS[-1], 0) for n in uas.totals]
         _, _, best = min(zip(misfit, abs(by_sentence - uas.percent), range(len(gold)), strict=True))
         wrong = [a != b for a, b in zip(gold[best].heads, predicted[best].heads, strict=True)]
-        title = f"{run.title_of(pair)}: UAS {by_sentence[best]:.0f} here, "
+        title = f"{run.title_of(setup)}: UAS {by_sentence[best]:.0f} here, "
         title += f"{uas.percent:.1f} overall"
         panels.append(TreePair(title, gold[best], predicted[best], wrong))
     return draw_pairs(panels)

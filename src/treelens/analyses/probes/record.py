@@ -1,11 +1,9 @@
 """What the probes on hidden states run and report."""
 
-from pathlib import Path
-
 from treelens.analyses.probes import plan
-from treelens.analyses.trees.plan import scores as tree_scores
 from treelens.plan.analysis import Analysis, figures, tables
 from treelens.plan.layout import Layout
+from treelens.plan.score_files import tree_scores
 
 _HERE = "treelens.analyses.probes"
 
@@ -33,8 +31,7 @@ _ITEMS = [
 
 ANALYSIS = Analysis(
     name="probes",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=9,
     sections={"Hidden states": _ITEMS},
     scores=plan.scores,
     findings=f"{_HERE}.tables:ProbeFindings",

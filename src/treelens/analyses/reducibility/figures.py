@@ -14,19 +14,19 @@ from treelens.treebank.sentence import Sentence
 
 def reducibility_figure1_pos(run: RunData) -> Figure:
     panels = []
-    for pair in plan.pairs(run.layout):
-        gold = read_treebank(run.layout.treebank(pair.language, "reducibility"))
-        scored = read_treebank(plan.trees(run.layout, pair, "r"))
+    for setup in plan.setups(run.layout):
+        gold = read_treebank(run.layout.treebank(setup.language, "reducibility"))
+        scored = read_treebank(plan.trees(run.layout, setup, "r"))
         # The scored sentences are those of the treebank that passed the filter, in order.
         remaining = iter(gold)
         both = [(next(g for g in remaining if g.words == s.words), s) for s in scored]
         first = both[: run.settings["reducibility"]["sentences"]]
-        panels += [(pair, part) for part in ([first, both] if len(both) > len(first) else [first])]
+        panels += [(setup, part) for part in ([first, both] if len(both) > len(first) else [first])]
     figure, grid = new_panels(len(panels), columns=2, width=5.6, height=4.7)
-    for axes, (pair, sentences) in zip(grid, panels, strict=True):
+    for axes, (setup, sentences) in zip(grid, panels, strict=True):
         words = _scatter(axes, sentences)
         axes.set_title(
-            f"{run.title_of(pair)}: {len(sentences):,} sentences, {words:,} scored words"
+            f"{run.title_of(setup)}: {len(sentences):,} sentences, {words:,} scored words"
         )
     entries = figure.axes[0].get_legend_handles_labels()
     figure.legend(*entries, loc="outside upper center", ncols=3, markerscale=1.3)

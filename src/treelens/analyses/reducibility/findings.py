@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from treelens.analyses.reducibility.annotation import CAUSAL_WARNING
-from treelens.analyses.reducibility.plan import PARSERS, pairs
+from treelens.analyses.reducibility.plan import PARSERS, setups
+from treelens.defaults import REDUCIBILITY_LAYERS
 from treelens.report.findings import Caveat, Findings, Statement
 from treelens.report.table import Cell, Table, to_text
 from treelens.scores.rows import Row
@@ -20,16 +21,16 @@ class ReducibilityFindings(Findings):
         titles = {"left-chain": "Left chain", "right-chain": "Right chain"}
         titles |= {parser.name: parser.title for parser in PARSERS if parser.algorithm == "r"}
         rows: list[list[Cell]] = [
-            [*pair, title, uas.value, uas["sentences"], uas["words"]]
-            for pair in pairs(self.layout)
+            [*setup, title, uas.value, uas["sentences"], uas["words"]]
+            for setup in setups(self.layout)
             for method, title in titles.items()
-            if (uas := self.estimate(pair, subset="first", method=method))
+            if (uas := self.estimate(setup, subset="first", method=method))
         ]
         columns = ["language", "model", "reducibility", "UAS", "sentences", "words"]
         return [to_text(Table(columns, rows))]
 
     def methods(self) -> list[Statement]:
-        layers = ", ".join(map(str, self.settings["reducibility"]["layers"]))
+        layers = ", ".join(map(str, self.settings["reducibility"]["layers"] or REDUCIBILITY_LAYERS))
         text = f"Reducibility (Rosa and Mareček, 2019) was measured on layers {layers}."
         return [Statement(text, ["rosa2019"])]
 

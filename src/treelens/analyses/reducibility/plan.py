@@ -1,27 +1,24 @@
 """Reducibility's settings, parsers and paths."""
 
-from typing import Annotated, Any, NamedTuple, TypedDict
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
 
+from treelens.options.declaring import Count, declare
+from treelens.options.trees import DeletionOptions, Exponent
 from treelens.plan.layout import Layout
-from treelens.plan.setting_types import Count, Limit, Names, Treebanks
-from treelens.plan.trials import Pair
-
-_EXPONENT = {"type": "number", "minimum": 0, "maximum": 10}
+from treelens.plan.trials import Setup
 
 
-class Settings(TypedDict):
-    languages: Names
-    models: Names
-    treebanks: Treebanks
-    layers: Annotated[list[int], {"type": "array", "minItems": 1, "items": {"type": "integer"}}]
-    filter: Annotated[str, {"enum": ["vocabulary", "none"]}]
-    sentences: Limit
-    word_sentences: Limit
-    longest_phrase: Limit
-    longest_sentence: Count
-    exponent: Annotated[float, _EXPONENT]
-    exponent_sweep: Annotated[list[float], {"type": "array", "items": _EXPONENT}]
-    shards: Count
+@dataclass(frozen=True, kw_only=True)
+class ReducibilitySettings(DeletionOptions):
+    languages: list[str] = declare([], "The languages to run on.")
+    models: list[str] = declare([], "The models to run.")
+    treebanks: dict[str, Any] = declare({}, "For a language, a treebank in place of its test set.")
+    filter: Literal["vocabulary", "none"] = declare("none", "Which sentences are kept.")
+    sentences: Count | None = declare(None, "Score phrases in the first so many sentences.")
+    word_sentences: Count | None = declare(None, "Score words in the first so many sentences.")
+    exponent_sweep: list[Exponent] = declare([], "More exponents to try.")
+    shards: Count = declare(1, "How many jobs share the deletions.")
 
 
 class DeletionParser(NamedTuple):
@@ -50,15 +47,15 @@ def complete_study(settings: dict[str, Any], named: dict[str, Any]) -> None:
         merged["languages"] = list(settings["languages"])
 
 
-def pairs(layout: Layout) -> list[Pair]:
+def setups(layout: Layout) -> list[Setup]:
     settings, only = layout.settings["reducibility"], layout.settings["only_languages"]
     languages = [code for code in settings["languages"] if code in only or not only]
     models = list(filter(layout.grid.allows, settings["models"]))
-    return [Pair(language, model) for language in languages for model in models]
+    return [Setup(language, model) for language in languages for model in models]
 
 
 def scores(layout: Layout) -> list[str]:
-    return [layout.scores(*pair, "reducibility") for pair in pairs(layout)]
+    return [layout.scores(*setup, "reducibility") for setup in setups(layout)]
 
 
 def shard(layout: Layout, kind: str, number: object) -> str:
@@ -70,8 +67,8 @@ def shards(layout: Layout, kind: str) -> list[str]:
     return [shard(layout, kind, n + 1) for n in range(layout.settings["reducibility"]["shards"])]
 
 
-def trees(layout: Layout, pair: Pair, name: str) -> str:
-    return f"{layout.root}/trees/{pair.language}/{pair.model}/reducibility/{name}.conllu"
+def trees(layout: Layout, setup: Setup, name: str) -> str:
+    return f"{layout.root}/trees/{setup.language}/{setup.model}/reducibility/{name}.conllu"
 
 
 def shard_settings(settings: dict[str, Any], kind: str) -> dict[str, Any]:

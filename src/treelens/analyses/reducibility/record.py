@@ -1,7 +1,5 @@
 """What reducibility runs and reports."""
 
-from pathlib import Path
-
 from treelens.analyses.reducibility import plan
 from treelens.plan.analysis import Analysis, Need, figures, tables
 from treelens.plan.layout import Layout
@@ -10,7 +8,10 @@ _HERE = "treelens.analyses.reducibility"
 
 
 def _scored_words(layout: Layout) -> list[str]:
-    return [*plan.scores(layout), *(plan.trees(layout, pair, "r") for pair in plan.pairs(layout))]
+    return [
+        *plan.scores(layout),
+        *(plan.trees(layout, setup, "r") for setup in plan.setups(layout)),
+    ]
 
 
 # fmt: off
@@ -35,15 +36,14 @@ _ITEMS = [
 
 ANALYSIS = Analysis(
     name="reducibility",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=7,
     sections={"Reducibility": _ITEMS},
     scores=plan.scores,
     findings=f"{_HERE}.findings:ReducibilityFindings",
-    needs=[Need(plan.pairs, "a language and a model under `reducibility`")],
-    by_default=lambda layout: layout.grid.is_papers or plan.pairs(layout),
-    pairs=plan.pairs,
+    needs=[Need(plan.setups, "a language and a model under `reducibility`")],
+    by_default=lambda layout: layout.grid.is_papers or plan.setups(layout),
+    setups=plan.setups,
     has_treebank=True,
-    settings=plan.Settings,
+    settings=plan.ReducibilitySettings,
     complete_study=plan.complete_study,
 )

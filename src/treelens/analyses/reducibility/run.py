@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from treelens.models.model import Model
 
 
-def run(model: "Model", tasks: Sequence[Task], layers: Sequence[int]) -> list[dict[Span, float]]:
+def score_tasks(
+    model: "Model", tasks: Sequence[Task], layers: Sequence[int]
+) -> list[dict[Span, float]]:
     """Each task's scores. The model scores only the tasks that are not cached."""
     from treelens.signals import deletion_shifts  # it imports torch
 

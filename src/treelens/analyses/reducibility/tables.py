@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from treelens.analyses.reducibility.plan import PARSERS, pairs
-from treelens.plan.trials import Pair
-from treelens.report.estimate import Estimate, gap_between
+from treelens.analyses.reducibility.plan import PARSERS, setups
+from treelens.plan.trials import Setup
 from treelens.report.gap_table import gap_table
 from treelens.report.run_data import RunData
+from treelens.report.score import Score, gap_between
 from treelens.report.table import Cell, Table
 from treelens.stats.gaps import Gap
 
@@ -19,31 +19,31 @@ _FINDINGS = {
 _COVERAGE = ["Language", "Model", "Sentences", "Words"]
 
 
-def _subsets(run: RunData) -> Iterator[tuple[Pair, str]]:
-    for pair in pairs(run.layout):
-        sizes = {r["subset"]: r["sentences"] for r in run.find(pair, experiment="reducibility")}
-        yield pair, "first"
+def _subsets(run: RunData) -> Iterator[tuple[Setup, str]]:
+    for setup in setups(run.layout):
+        sizes = {r["subset"]: r["sentences"] for r in run.find(setup, experiment="reducibility")}
+        yield setup, "first"
         if sizes["all"] > sizes["first"]:
-            yield pair, "all"
+            yield setup, "all"
 
 
-def _covered(estimate: Estimate) -> list[Cell]:
+def _covered(estimate: Score) -> list[Cell]:
     return [estimate[key.lower()] for key in _COVERAGE]
 
 
 def reducibility_table1_parsing(run: RunData) -> Table:
     rows: list[list[Cell | Gap]] = []
     exponent = {"exponent": run.settings["reducibility"]["exponent"]}
-    for pair, subset in _subsets(run):
-        baseline = run.estimate(pair, subset=subset, method="right-chain")
+    for setup, subset in _subsets(run):
+        baseline = run.estimate(setup, subset=subset, method="right-chain")
         for side in ("left", "right"):
-            if uas := run.estimate(pair, subset=subset, method=f"{side}-chain"):
+            if uas := run.estimate(setup, subset=subset, method=f"{side}-chain"):
                 rows.append(
                     [f"{side.title()} chain", *_covered(uas), uas, *[None] * 3, uas["windowed"]]
                 )
         for parser in sorted(PARSERS, key=lambda entry: entry.name):
             match = exponent if parser.algorithm == "d" else {}
-            uas = run.estimate(pair, subset=subset, method=parser.name, **match)
+            uas = run.estimate(setup, subset=subset, method=parser.name, **match)
             if uas and baseline:
                 gain = gap_between(uas, baseline)
                 counts = [uas["fallbacks"], uas["windowed"]]
@@ -54,10 +54,11 @@ def reducibility_table1_parsing(run: RunData) -> Table:
 
 def reducibility_section3_findings(run: RunData) -> Table:
     rows: list[list[Cell | Gap]] = []
-    for pair, subset in _subsets(run):
+    for setup, subset in _subsets(run):
         for metric, (name, baseline_metric, guess) in _FINDINGS.items():
             ours, baseline = (
-                run.estimate(pair, subset=subset, metric=name) for name in (metric, baseline_metric)
+                run.estimate(setup, subset=subset, metric=name)
+                for name in (metric, baseline_metric)
             )
             if ours and baseline:
                 gain = gap_between(ours, baseline)
@@ -68,11 +69,11 @@ def reducibility_section3_findings(run: RunData) -> Table:
 
 def reducibility_exponent_sweep(run: RunData) -> Table:
     rows: list[list[Cell]] = []
-    for pair in pairs(run.layout):
-        for row in run.find(pair, experiment="reducibility", method="d"):
+    for setup in setups(run.layout):
+        for row in run.find(setup, experiment="reducibility", method="d"):
             match = {"exponent": row["exponent"]}
-            plain, punct = (run.estimate(pair, method=name, **match) for name in ("d", "d-punct"))
+            plain, punct = (run.estimate(setup, method=name, **match) for name in ("d", "d-punct"))
             rows.append(
-                [f"{row['exponent']:g}", *pair, row["sentences"], row["words"], plain, punct]
+                [f"{row['exponent']:g}", *setup, row["sentences"], row["words"], plain, punct]
             )
     return Table(["Exponent", *_COVERAGE, "UAS", "UAS, reducible punctuation"], rows)

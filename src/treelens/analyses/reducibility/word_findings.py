@@ -20,7 +20,7 @@ def count_findings(
     sentences: Sequence[Sentence], scores: Sequence[Sequence[float]]
 ) -> dict[str, Counts]:
     """Each finding and its baseline. A sentence's only word counts as its root and as a leaf."""
-    rows = [_findings(*pair) for pair in zip(sentences, scores, strict=True)]
+    rows = [_findings(*scored) for scored in zip(sentences, scores, strict=True)]
     return {name: Counts(*np.array([row[name] for row in rows]).T) for name in rows[0]}
 
 

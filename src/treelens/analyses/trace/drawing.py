@@ -12,11 +12,11 @@ from treelens.analyses.trace.run import CHANCE, KindTrace
 from treelens.conventions import Floats, Ints
 from treelens.models.identity import ModelInfo
 from treelens.report.style import BLUE, GREY, ORANGE, new_figure
-from treelens.report.table import Interval
+from treelens.stats.estimate import Estimate
 
 _MOST_KINDS, _NAMED_HEADS = 12, 4
 # Counts of changed heads, each with its accuracy.
-Points = Sequence[tuple[int, Interval]]
+Points = Sequence[tuple[int, Estimate]]
 
 
 def draw_trace(model: ModelInfo, kinds: Sequence[KindTrace]) -> Figure:
@@ -32,7 +32,7 @@ def draw_trace(model: ModelInfo, kinds: Sequence[KindTrace]) -> Figure:
         tracking = [kind.tracking.changed] if kind.tracking else []
         curve, controls, tracked = (
             [
-                (len(point.heads), Interval(point.accuracy, point.low, point.high))
+                (len(point.heads), Estimate(point.accuracy, point.low, point.high))
                 for point in points
             ]
             for points in ([kind.intact, *kind.curve], kind.controls, tracking)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from treelens.analyses.pairs.findings import kind_name
-from treelens.plan.trials import Pair
-from treelens.report.answers import Answer, as_summary, mark_of, unanswered
+from treelens.grammar.kinds import kind_name
+from treelens.plan.analysis import all_analyses
+from treelens.plan.trials import Setup
+from treelens.report.answers import Answer, Mark, as_summary, unanswered
 from treelens.report.findings import Caveat, Findings, Statement
+from treelens.report.table import estimate_of
 from treelens.scores.rows import Row
 
 _CHANGES = {
@@ -16,45 +18,45 @@ _CHANGES = {
 
 
 class TraceFindings(Findings):
-    def accuracies(self, pair: Pair, method: str) -> list[Row]:
-        return self.find(pair, experiment="trace", method=method, metric="accuracy")
+    def accuracies(self, setup: Setup, method: str) -> list[Row]:
+        return self.find(setup, experiment="trace", method=method, metric="accuracy")
 
-    def verdicts(self, pair: Pair) -> dict[str, float]:
+    def verdicts(self, setup: Setup) -> dict[str, float]:
         return {
             row["metric"]: row["value"]
-            for row in self.find(pair, method="verdict", experiment="trace")
+            for row in self.find(setup, method="verdict", experiment="trace")
         }
 
-    def refusal(self, pair: Pair) -> str | None:
+    def refusal(self, setup: Setup) -> str | None:
         return next(
-            (row["note"] for row in self.find(pair, experiment="trace", metric="not_asked")), None
+            (row["note"] for row in self.find(setup, experiment="trace", metric="not_asked")), None
         )
 
-    def median_control(self, pair: Pair) -> Row:
-        controls = sorted(self.accuracies(pair, "control"), key=lambda row: row["value"])
+    def median_control(self, setup: Setup) -> Row:
+        controls = sorted(self.accuracies(setup, "control"), key=lambda row: row["value"])
         return controls[len(controls) // 2] if controls else Row()
 
     def answers(self) -> Iterator[Answer]:
-        for pair in self.grid.pairs:
-            if cause := self.refusal(pair):
-                yield unanswered("causes", pair, cause)
+        for setup in self.grid.setups:
+            if cause := self.refusal(setup):
+                yield unanswered(setup, cause)
                 continue
-            (intact,), best = self.accuracies(pair, "intact"), self.accuracies(pair, "best")[-1]
+            (intact,), best = self.accuracies(setup, "intact"), self.accuracies(setup, "best")[-1]
             count = best["heads_used"]
-            marks = [mark_of("intact", intact), mark_of(f"{count} best", best)]
-            if control := self.median_control(pair):
-                marks.append(mark_of(f"{count} random", control, True))
+            marks = [Mark("intact", estimate_of(intact)), Mark(f"{count} best", estimate_of(best))]
+            if control := self.median_control(setup):
+                marks.append(Mark(f"{count} random", estimate_of(control), True))
             marks += [
-                mark_of(f"{row['heads_used']} tracking", row, True)
-                for row in self.accuracies(pair, "tracking")
+                Mark(f"{row['heads_used']} tracking", estimate_of(row), True)
+                for row in self.accuracies(setup, "tracking")
             ]
             scale = f"accuracy on {kind_name(intact['paradigm'])}"
-            yield Answer("causes", pair, self._sentence(pair, count), scale, marks, "trace_heads")
+            yield Answer(setup, self._sentence(setup, count), scale, marks, "trace_heads")
 
-    def _sentence(self, pair: Pair, count: int) -> str:
-        found = self.verdicts(pair)
+    def _sentence(self, setup: Setup, count: int) -> str:
+        found = self.verdicts(setup)
         if not found["traceable"]:
-            return self.find(pair, experiment="trace", metric="traceable")[0]["verdict"]
+            return self.find(setup, experiment="trace", metric="traceable")[0]["verdict"]
         if turned_by := int(found.get("turned_by", 0)):
             sentence = (
                 f"Changing {'one head' if turned_by == 1 else f'{turned_by} heads'} turns its "
@@ -72,10 +74,10 @@ class TraceFindings(Findings):
         return f"{sentence}."
 
     def summary(self) -> list[str]:
-        return as_summary(self.answers(), self.language_name)
+        return as_summary(all_analyses()["trace"].question, self.answers(), self.language_name)
 
     def methods(self) -> list[Statement]:
-        if all(map(self.refusal, self.grid.pairs)):
+        if all(map(self.refusal, self.grid.setups)):
             return []
         settings = self.settings["trace"]
         text = (

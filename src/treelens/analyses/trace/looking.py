@@ -1,13 +1,13 @@
 """Where heads look from the position that predicts the target."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from treelens.analyses.trace.ranking import Planned
+from treelens.conventions import Floats
+from treelens.grammar.terms import PairPlan, Planned, encode
 from treelens.models.identity import Head
-from treelens.signals.terms import encode
 from treelens.store.cache import cached_once
 
 if TYPE_CHECKING:
@@ -20,8 +20,7 @@ def where_heads_look(
     model: "Model", planned: Planned, heads: Sequence[Head]
 ) -> list[dict[str, float]]:
     """Each head's mean shares of attention, in percent. Empty if no pair names its controller."""
-    from treelens.signals.head_effects import attention_from_targets
-    from treelens.signals.probabilities import cache_prefix
+    from treelens.grammar.probabilities import cache_prefix
 
     marked = [(pair, plan) for pair, plan in planned if pair.span("controller")]
     if not marked or not model.tokenizer.wrapped.is_fast:
@@ -44,3 +43,34 @@ def where_heads_look(
                     places[piece] = place
         shares += attention @ np.eye(len(PLACES))[places]
     return [dict(zip(PLACES, row.tolist(), strict=True)) for row in 100 * shares / len(marked)]
+
+
+def attention_from_targets(
+    model: "Model", plans: Sequence[PairPlan], heads: Sequence[Head]
+) -> list[Floats]:
+    """For each pair (heads, pieces): the attention of its first predicting position."""
+    import torch
+
+    from treelens.signals.queries import Batch, Query, run_queries
+
+    indices = [model.info.index(*head) for head in heads]
+    layers = max(indices) // model.info.heads + 1
+
+    @torch.no_grad()
+    def run(batch: Batch) -> Floats:
+        rows: list[Any] = []
+
+        def keep(attention: Any) -> None:
+            places = (batch.rows.to(attention.device), batch.columns.to(attention.device))
+            rows.append(attention[places[0], :, places[1]].float().cpu())
+
+        model.engine.read(batch.inputs["input_ids"], layers, keep)
+        return torch.cat(rows, 1)[:, indices].numpy()
+
+    queries = [Query(plan.good[0].ids, plan.good[0].position) for plan in plans]
+    found: dict[int, Floats] = {}
+    for batch, rows in run_queries(
+        model, queries, run, pack=False, concurrent=model.engine.concurrent
+    ):
+        found |= dict(zip(batch.queries, rows[batch.places], strict=True))
+    return [found[number] for number in range(len(plans))]

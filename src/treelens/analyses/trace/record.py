@@ -1,41 +1,37 @@
 """What tracing runs and reports."""
 
-from pathlib import Path
-from typing import Annotated, TypedDict
+from dataclasses import dataclass
 
+from treelens.options.declaring import declare
+from treelens.options.grammar import TraceOptions
 from treelens.plan.analysis import Analysis, Need, figures, tables
 from treelens.plan.layout import Layout
-from treelens.plan.setting_types import Count, Text
-from treelens.plan.trials import Pair
+from treelens.plan.trials import Setup
 
 _HERE = "treelens.analyses.trace"
 
 
-class Settings(TypedDict):
-    kind: Text
-    pairs: Count
-    top: Count
-    controls: Count
-    replacement: Annotated[str, {"enum": ["swap", "mean", "zero"]}]
-    scoring: Annotated[str, {"enum": ["word", "slot"]}]
+@dataclass(frozen=True, kw_only=True)
+class TraceSettings(TraceOptions):
+    kind: str = declare("nsubj_Number", "The kind of pair to trace.")
 
 
-def trace_file(layout: Layout, pair: Pair, extension: str) -> str:
+def trace_file(layout: Layout, setup: Setup, extension: str) -> str:
     """`tsv` is what `treelens trace -o` writes, and `npz` holds the ranking and its means."""
-    return f"{layout.root}/traces/{pair.language}/{pair.model}.{extension}"
+    return f"{layout.root}/traces/{setup.language}/{setup.model}.{extension}"
 
 
-def other_languages(layout: Layout, pair: Pair) -> list[Pair]:
-    return [other for other in layout.grid.pairs if other.model == pair.model and other != pair]
+def other_languages(layout: Layout, setup: Setup) -> list[Setup]:
+    return [other for other in layout.grid.setups if other.model == setup.model and other != setup]
 
 
 def _own_scores(layout: Layout) -> list[str]:
-    return [layout.scores(*pair, "trace") for pair in layout.grid.pairs]
+    return [layout.scores(*setup, "trace") for setup in layout.grid.setups]
 
 
 def _transfer_scores(layout: Layout) -> list[str]:
-    pairs = (pair for pair in layout.grid.pairs if other_languages(layout, pair))
-    return [layout.scores(*pair, "trace-transfer") for pair in pairs]
+    setups = (setup for setup in layout.grid.setups if other_languages(layout, setup))
+    return [layout.scores(*setup, "trace-transfer") for setup in setups]
 
 
 def _scores(layout: Layout) -> list[str]:
@@ -43,7 +39,10 @@ def _scores(layout: Layout) -> list[str]:
 
 
 def _with_effects(layout: Layout) -> list[str]:
-    return [*_own_scores(layout), *(trace_file(layout, pair, "tsv") for pair in layout.grid.pairs)]
+    return [
+        *_own_scores(layout),
+        *(trace_file(layout, setup, "tsv") for setup in layout.grid.setups),
+    ]
 
 
 # fmt: off
@@ -72,11 +71,11 @@ _ITEMS = [
 
 ANALYSIS = Analysis(
     name="trace",
-    package=_HERE,
-    rules=Path(__file__).with_name("rules.smk"),
+    order=6,
+    question="Which heads make it agree?",
     sections={"The heads behind agreement": _ITEMS},
     scores=_scores,
     findings=f"{_HERE}.findings:TraceFindings",
     brings=["pairs"],
-    settings=Settings,
+    settings=TraceSettings,
 )

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from treelens.analyses.judge.eligible import describe_convention, describe_left_out
 from treelens.analyses.trace.looking import PLACES
 from treelens.analyses.trace.run import KindTrace, Measured
 from treelens.files import PathLike
+from treelens.grammar.intake import describe_convention, describe_left_out
 from treelens.models.identity import ModelInfo
 from treelens.report.shown import Block, Plotted
-from treelens.report.table import Cell, Interval, Table, nats
+from treelens.report.table import Cell, Table
 from treelens.scores.frame import write_frame
+from treelens.stats.estimate import Estimate, Nats
 from treelens.stats.gaps import LEVEL, p_text
 
 if TYPE_CHECKING:
@@ -117,8 +118,8 @@ def _introduction(kind: KindTrace) -> str:
     return "\n".join([*lines, *(f"Warning: {caveat}" for caveat in kind.caveats)])
 
 
-def accuracy_cell(point: Measured) -> Interval:
-    return Interval(point.accuracy, point.low, point.high)
+def accuracy_cell(point: Measured) -> Estimate:
+    return Estimate(point.accuracy, point.low, point.high)
 
 
 def _together(kind: KindTrace) -> Table:
@@ -134,7 +135,7 @@ def _together(kind: KindTrace) -> Table:
             )
         )
     rows: list[list[Cell]] = [
-        [name, accuracy_cell(point), nats(point.margin, point.margin_low, point.margin_high)]
+        [name, accuracy_cell(point), Nats(point.margin, point.margin_low, point.margin_high)]
         for name, point in named
     ]
     note = "Brackets hold 95% intervals, and the margin is in nats."
@@ -146,7 +147,7 @@ def _together(kind: KindTrace) -> Table:
 def _alone(kind: KindTrace) -> Table:
     rows: list[list[Cell]] = []
     for place, (head, point) in enumerate(zip(kind.heads, kind.alone, strict=True)):
-        effect = nats(point.effect, point.effect_low, point.effect_high)
+        effect = Nats(point.effect, point.effect_low, point.effect_high)
         rows.append(["{}-{}".format(*head), effect, accuracy_cell(point)])
         rows[-1] += [kind.looks[place][name] for name in PLACES[:2]] if kind.looks else []
         rows[-1] += [kind.depacc.get(head)] if kind.depacc else []

@@ -7,33 +7,23 @@ from typing import TYPE_CHECKING
 
 import scipy
 
-from treelens.analyses.ablation.verdict import Change, judge_loss, mean_margin
-from treelens.analyses.heads.chosen import HeadChoice
-from treelens.analyses.judge.eligible import ENOUGH_PAIRS
 from treelens.analyses.trace.looking import where_heads_look
 from treelens.analyses.trace.ranking import Ranking, exact_margins, rank_heads
 from treelens.analyses.trace.sides import Side, choose_replacement, split_in_two, take
 from treelens.conventions import Floats
+from treelens.grammar.intake import ENOUGH_PAIRS
+from treelens.grammar.minimal_pairs import MinimalPair
+from treelens.head_ranking.chosen import HeadChoice
+from treelens.interventions.verdict import Change, judge_loss, mean_margin
 from treelens.models.identity import Head
+from treelens.options.grammar import TraceOptions
 from treelens.stats.accuracy import accuracy_interval
 from treelens.stats.controls import draw_controls
-from treelens.treebank.minimal_pairs import MinimalPair
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
 
 CHANCE = 50
-
-
-@dataclass(frozen=True)
-class Settings:
-    """`replacement` None is `swap` where the pairs have values. `pairs` counts on each side."""
-
-    replacement: str | None
-    top: int
-    pairs: int
-    scoring: str
-    controls: int
 
 
 @dataclass(frozen=True)
@@ -102,7 +92,7 @@ def run(
     kind: str,
     selection: Sequence[MinimalPair],
     test: Sequence[MinimalPair] | None,
-    settings: Settings,
+    settings: TraceOptions,
     tracking: HeadChoice | None = None,
 ) -> KindTrace:
     """Without `test`, half of the selection is held out."""
@@ -115,7 +105,7 @@ def run(
         selection, test = split_in_two(both.planned)
     ranked = take(model, selection, *convention, settings.pairs)
     ranking = rank_heads(model, ranked.planned, replacement)
-    tested = take(model, test, *convention, settings.pairs, ranking.means)
+    tested = take(model, test, *convention, settings.pairs, ranking.means.values)
     reasons += ranked.intake.left_out + tested.intake.left_out
 
     heads = ranking.best(model)[: settings.top]

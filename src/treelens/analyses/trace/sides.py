@@ -1,15 +1,14 @@
 """The pairs that rank the heads, and those on which the changes are measured."""
 
 import random
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from treelens.analyses.judge.eligible import Intake, describe_left_out
-from treelens.analyses.judge.paradigms import by_paradigm
-from treelens.analyses.trace.ranking import Planned, values_of
 from treelens.errors import Unanswerable, option
-from treelens.treebank.minimal_pairs import MinimalPair
+from treelens.grammar.intake import Intake, describe_left_out
+from treelens.grammar.minimal_pairs import MinimalPair
+from treelens.grammar.terms import Planned
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
@@ -24,24 +23,12 @@ class Side(NamedTuple):
     intake: Intake
 
 
-def by_kind(files: Mapping[str, list[MinimalPair]]) -> dict[str, list[MinimalPair]]:
-    """By relation and feature where the pairs have them, and else by paradigm. Subjects lead."""
-    kinds: dict[str, list] = {}
-    for paradigm, pairs in by_paradigm(files, apart=False).items():
-        for pair in pairs:
-            assert isinstance(pair, MinimalPair)
-            parts = pair.text("relation"), pair.text("feature")
-            kinds.setdefault("_".join(parts) if all(parts) else paradigm, []).append(pair)
-    order = sorted(kinds, key=lambda kind: (kind != "nsubj_Number", -len(kinds[kind])))
-    return {kind: kinds[kind] for kind in order}
-
-
 def choose_replacement(asked: str | None, pairs: Sequence[MinimalPair]) -> str:
-    has_values = any(all(values_of(pair)) for pair in pairs)
+    has_values = any(all(pair.values) for pair in pairs)
     if asked == "swap" and not has_values:
         raise Unanswerable(
             "swap needs pairs with `value` and `bad_value`, as `treelens pairs` writes them. Use "
-            f"{option('with_', 'mean')}."
+            f"{option('replacement', 'mean')}."
         )
     return asked or ("swap" if has_values else "mean")
 
@@ -71,9 +58,9 @@ def _objection(
         return ADJACENT
     if replacement != "swap":
         return None
-    if not all(values_of(pair)):
+    if not all(pair.values):
         return NO_VALUES
-    is_known = known_values is None or all(value in known_values for value in values_of(pair))
+    is_known = known_values is None or all(value in known_values for value in pair.values)
     return None if is_known else NO_MEAN
 
 

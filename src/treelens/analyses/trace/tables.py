@@ -1,10 +1,10 @@
 """A study's tables of the heads behind agreement."""
 
-from treelens.analyses.pairs.findings import kind_name
 from treelens.analyses.trace.findings import TraceFindings
 from treelens.analyses.trace.record import other_languages
 from treelens.analyses.trace.result import CHANGES
-from treelens.report.table import Cell, Table, interval_of
+from treelens.grammar.kinds import kind_name
+from treelens.report.table import Cell, Table, estimate_of
 
 _NAMED_HEADS = 4
 
@@ -13,27 +13,27 @@ def trace_heads(run: TraceFindings) -> Table:
     settings = run.settings["trace"]
     rows: list[list[Cell]] = []
     notes = [CHANGES[settings["replacement"]], "Heads are written layer-head, from 0."]
-    for pair in run.grid.pairs:
-        name = f"{pair.model} in {run.language_name(pair.language)}"
-        if cause := run.refusal(pair):
+    for setup in run.grid.setups:
+        name = f"{setup.model} in {run.language_name(setup.language)}"
+        if cause := run.refusal(setup):
             notes.append(f"{name}: {cause.rstrip('.')}.")
             continue
-        (intact,), best = run.accuracies(pair, "intact"), run.accuracies(pair, "best")[-1]
-        found, tracking = run.verdicts(pair), run.accuracies(pair, "tracking")
+        (intact,), best = run.accuracies(setup, "intact"), run.accuracies(setup, "best")[-1]
+        found, tracking = run.verdicts(setup), run.accuracies(setup, "tracking")
         if not found["traceable"]:
-            notes.append(f"{name}: {run.find(pair, metric='traceable')[0]['verdict']}")
+            notes.append(f"{name}: {run.find(setup, metric='traceable')[0]['verdict']}")
             continue
         rows.append(
             [
                 *(
-                    *pair,
+                    *setup,
                     kind_name(intact["paradigm"]),
                     ", ".join(best["head"].split()[:_NAMED_HEADS]),
                 ),
-                *(interval_of(intact), interval_of(best), run.median_control(pair).get("value")),
+                *(estimate_of(intact), estimate_of(best), run.median_control(setup).get("value")),
                 f"{found['p']:.3f}" if "p" in found else None,
                 int(found["turned_by"]) if "turned_by" in found else "none",
-                interval_of(tracking[0]) if tracking else None,
+                estimate_of(tracking[0]) if tracking else None,
                 f"{found['shared']:.0f} ({found['shared_by_chance']:.1f} by chance)"
                 if tracking
                 else None,
@@ -58,19 +58,19 @@ def trace_heads(run: TraceFindings) -> Table:
 
 
 def trace_transfer(run: TraceFindings) -> Table:
-    pairs = [p for p in run.grid.pairs if other_languages(run.layout, p) and not run.refusal(p)]
-    languages = list(dict.fromkeys(pair.language for pair in pairs))
+    setups = [p for p in run.grid.setups if other_languages(run.layout, p) and not run.refusal(p)]
+    languages = list(dict.fromkeys(setup.language for setup in setups))
     rows: list[list[Cell]] = []
     notes = []
-    for pair in pairs:
-        (intact,), own = run.accuracies(pair, "intact"), run.accuracies(pair, "best")[-1]
-        moved = run.find(pair, experiment="trace-transfer", method="best", metric="accuracy")
-        by_source = {row["source"]: row for row in moved} | {pair.language: own}
-        cells = [interval_of(by_source[code]) if code in by_source else None for code in languages]
-        rows.append([*pair, interval_of(intact), *cells, intact["items"]])
+    for setup in setups:
+        (intact,), own = run.accuracies(setup, "intact"), run.accuracies(setup, "best")[-1]
+        moved = run.find(setup, experiment="trace-transfer", method="best", metric="accuracy")
+        by_source = {row["source"]: row for row in moved} | {setup.language: own}
+        cells = [estimate_of(by_source[code]) if code in by_source else None for code in languages]
+        rows.append([*setup, estimate_of(intact), *cells, intact["items"]])
         for row in moved:
             if (row["paradigm"], row["items"]) != (intact["paradigm"], intact["items"]):
-                source, target = map(run.language_name, (row["source"], pair.language))
+                source, target = map(run.language_name, (row["source"], setup.language))
                 notes.append(
                     f"{source} on {target} is on {row['items']} pairs of "
                     f"{kind_name(row['paradigm'])}."

@@ -1,13 +1,12 @@
 """The run's answer on trees, in sentences made from its scores."""
 
 from treelens.analyses.trees.comparisons import comparisons
-from treelens.analyses.trees.plan import STUDY
-from treelens.analyses.trees.queries import TreeQueries
-from treelens.plan.trials import EVALUATION, Pair, usual_root
-from treelens.report.answers import Answer, mark_of
-from treelens.report.estimate import gap_between
-from treelens.report.gap_table import gap_cell
+from treelens.plan.needs import STUDY
+from treelens.plan.trials import EVALUATION, Setup, usual_root
+from treelens.report.answers import Answer, Mark
+from treelens.report.score import gap_between
 from treelens.report.table import cell_text, listed
+from treelens.views.tree_queries import TreeQueries
 
 _CONTROLS = {"random": "untrained", "position": "position only", "nonce": "senseless words"}
 _LISTED = 3
@@ -17,15 +16,15 @@ def _headline(run: TreeQueries) -> str:
     return "weighted" if "weighted" in run.grid.methods else "ensembles"
 
 
-def on_trees(run: TreeQueries, pair: Pair) -> Answer | None:
+def on_trees(run: TreeQueries, setup: Setup) -> Answer | None:
     """It must beat every control, so no correction is needed. Nonce text is no rival to beat."""
     method = _headline(run)
-    if not (ours := run.trees(pair, method)):
+    if not (ours := run.trees(setup, method)):
         return None
     controls = {
-        _CONTROLS[n]: run.trees(run.control(pair, n), method) for n in run.settings["controls"]
+        _CONTROLS[n]: run.trees(run.control(setup, n), method) for n in run.settings["controls"]
     }
-    controls["chain"] = run.chain(pair, "best-chain", usual_root(method))
+    controls["chain"] = run.chain(setup, "best-chain", usual_root(method))
     found = {name: control for name, control in controls.items() if control}
     rivals = {name: gap_between(ours, c) for name, c in found.items() if name != _CONTROLS["nonce"]}
     unbeaten = [name for name, gap in rivals.items() if not (gap.is_sure and gap.value > 0)]
@@ -42,9 +41,9 @@ def on_trees(run: TreeQueries, pair: Pair) -> Answer | None:
     if nonce := found.get(_CONTROLS["nonce"]):
         verdict += f"; with senseless words, {nonce.value:.0f}%"
     sentence = f"{how} find the parent of {ours.value:.0f}% of words, {verdict}."
-    marks = [mark_of("model", ours), *(mark_of(name, c, True) for name, c in found.items())]
+    marks = [Mark("model", ours), *(Mark(name, c, True) for name, c in found.items())]
     item = "study_trees" if STUDY.is_met(run.layout) else "beyond_methods"
-    return Answer("trees", pair, sentence, "words with the right parent (UAS)", marks, item)
+    return Answer(setup, sentence, "words with the right parent (UAS)", marks, item)
 
 
 def on_rivals(run: TreeQueries, language: str) -> str:
@@ -53,7 +52,7 @@ def on_rivals(run: TreeQueries, language: str) -> str:
     found = [c for c in comparisons(run, language) if (c.test, c.method, c.metric) == wanted]
     parts = []
     for a, b, *_, gap in sorted(found, key=lambda each: each.gap.p)[:_LISTED]:
-        size = f"{a.model} less {b.model}: {cell_text(gap_cell(gap))} points of UAS"
+        size = f"{a.model} less {b.model}: {cell_text(gap.in_points)} points of UAS"
         if gap.is_sure:
             parts.append(f"{gap.better(a.model, b.model)} gives the better trees ({size})")
         else:

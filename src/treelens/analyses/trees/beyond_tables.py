@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from typing import Any, cast
 
-from treelens.analyses.trees.queries import TreeQueries
-from treelens.analyses.trees.studies import SMALL_SELECTION
 from treelens.parsing.methods.weighted_carriers import rank_carriers
 from treelens.parsing.methods.weighted_scorer import WeightedScorer
 from treelens.parsing.storage import load_parser
-from treelens.plan.trials import Pair
-from treelens.report.estimate import Estimate, mean_of, value_of
+from treelens.plan.studies import SMALL_SELECTION
+from treelens.plan.trials import Setup
 from treelens.report.run_data import coverage_note
+from treelens.report.score import Score, mean_of, value_of
 from treelens.report.table import Cell, Table
 from treelens.store.corpus import open_corpus
+from treelens.views.tree_queries import TreeQueries
 
 _PLACES = ("First", "Second", "Third", "Fourth")
 _SETTINGS: list[tuple[str, str, dict[str, Any]]] = [
@@ -28,15 +28,15 @@ _SETTINGS: list[tuple[str, str, dict[str, Any]]] = [
 
 
 def _with_controls(
-    run: TreeQueries, pairs: Sequence[Pair], method: str, match: dict[str, Any]
-) -> list[Estimate | None]:
+    run: TreeQueries, setups: Sequence[Setup], method: str, match: dict[str, Any]
+) -> list[Score | None]:
     """UAS and LAS of the model, then of each control, as means over `pairs`."""
     groups = [
-        pairs,
-        *([run.control(p, name) for p in pairs] for name in run.settings["controls"]),
+        setups,
+        *([run.control(p, name) for p in setups] for name in run.settings["controls"]),
     ]
     return [
-        mean_of(run.trees(pair, method, metric, **match) for pair in group)
+        mean_of(run.trees(setup, method, metric, **match) for setup in group)
         for group in groups
         for metric in ("uas", "las")
     ]
@@ -49,15 +49,15 @@ def _control_columns(run: TreeQueries) -> list[str]:
 def beyond_methods(run: TreeQueries) -> Table:
     runs = [(name, [run.focus], method, match) for name, method, match in _SETTINGS]
     note = coverage_note(run.trees(run.focus, "ensembles"))
-    if len(pairs := run.grid.multilingual) > 1:
-        over = f"{pairs[0].model}, mean of {len(pairs)} languages"
-        runs += [(f"{m.title()}, {over}", pairs, m, {}) for m in run.grid.curve_methods]
+    if len(setups := run.grid.multilingual) > 1:
+        over = f"{setups[0].model}, mean of {len(setups)} languages"
+        runs += [(f"{m.title()}, {over}", setups, m, {}) for m in run.grid.curve_methods]
         note += " The table of languages gives the coverage of their means."
     rows: list[list[Cell]] = []
     for name, group, method, match in runs:
         uas, las, *controls = _with_controls(run, group, method, match)
         if uas:
-            root = mean_of(run.trees(pair, method, "root", **match) for pair in group)
+            root = mean_of(run.trees(setup, method, "root", **match) for setup in group)
             given = [
                 "yes" if uas["root"] == "gold" else "no",
                 uas.average("selected"),
@@ -71,14 +71,14 @@ def beyond_methods(run: TreeQueries) -> Table:
 def beyond_languages(run: TreeQueries) -> Table:
     others = [method for method in run.grid.methods if method not in ("ensembles", "weighted")]
     rows: list[list[Cell]] = []
-    for pair in run.grid.pairs:
-        plain = [run.chain(pair, "best-chain"), run.trees(pair, "ensembles")]
-        plain += [run.chain(pair, "best-chain", "free"), *(run.trees(pair, m) for m in others)]
-        uas, las, *controls = _with_controls(run, [pair], "weighted", {})
+    for setup in run.grid.setups:
+        plain = [run.chain(setup, "best-chain"), run.trees(setup, "ensembles")]
+        plain += [run.chain(setup, "best-chain", "free"), *(run.trees(setup, m) for m in others)]
+        uas, las, *controls = _with_controls(run, [setup], "weighted", {})
         covered = [plain[0][key] if plain[0] else None for key in ("sentences", "words")]
         decoder = uas["decoder"] if uas else None
         rows.append(
-            [*pair, *covered, *map(value_of, plain), uas, las, decoder, *map(value_of, controls)]
+            [*setup, *covered, *map(value_of, plain), uas, las, decoder, *map(value_of, controls)]
         )
     columns = [
         "Language",

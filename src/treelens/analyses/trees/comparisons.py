@@ -4,14 +4,14 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from treelens.analyses.trees.queries import TreeQueries
-from treelens.plan.trials import Pair
+from treelens.plan.trials import Setup
 from treelens.stats.gaps import Gap
+from treelens.views.tree_queries import TreeQueries
 
 
 class Comparison(NamedTuple):
-    a: Pair
-    b: Pair
+    a: Setup
+    b: Setup
     test: str
     method: str
     metric: str
@@ -27,7 +27,7 @@ def comparisons(run: TreeQueries, language: str) -> list[Comparison]:
 def _each_alone(run: TreeQueries, language: str) -> Iterator[Comparison]:
     measures = [(method, metric) for method in run.grid.methods for metric in ("uas", "las")]
     for test in run.grid.tests(language):
-        for a, b in combinations(run.grid.pairs_of(language), 2):
+        for a, b in combinations(run.grid.setups_of(language), 2):
             for method, metric in [*measures, ("ensembles", "depacc_mean")]:
                 if gap := run.model_gap(a, b, method, metric, test):
                     yield Comparison(a, b, test, method, metric, gap)

@@ -1,38 +1,15 @@
 """Learning curves, and transfer between languages."""
 
-from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from treelens.analyses.trees.plan import MULTILINGUAL
-from treelens.analyses.trees.queries import TreeQueries
 from treelens.plan.trials import usual_root
 from treelens.report.style import BLUE, ORANGE, new_figure, numbered_map
-from treelens.scores.rows import Row
-
-
-def draw_curve(
-    axes: Axes, rows: Iterable[Row], label: str, colour: str, marker: str = "o"
-) -> list[int]:
-    by_size = defaultdict(list)
-    for row in rows:
-        by_size[row["selected"]].append(row["value"])
-    sizes = sorted(by_size)
-    for size in sizes:
-        axes.plot([size] * len(by_size[size]), by_size[size], ".", color=colour, alpha=0.45)
-    axes.plot(sizes, [np.mean(by_size[s]) for s in sizes], marker=marker, color=colour, label=label)
-    return sizes
-
-
-def size_axis(axes: Axes, sizes: list[int]) -> None:
-    axes.set_xscale("log")
-    axes.set_xticks(sizes, list(map(str, sizes)))
-    axes.minorticks_off()
-    axes.set_xlabel("selection sentences (log scale)")
+from treelens.views.curves import draw_curve, size_axis
+from treelens.views.tree_queries import TreeQueries
 
 
 def beyond_learning_curve(run: TreeQueries) -> Figure:
@@ -62,16 +39,16 @@ def beyond_learning_curve(run: TreeQueries) -> Figure:
 
 
 def beyond_transfer(run: TreeQueries) -> Figure:
-    sources = [pair.language for pair in run.grid.transfer_sources]
+    sources = [setup.language for setup in run.grid.transfer_sources]
     targets = run.grid.multilingual
     figure = new_figure(2.6 + 0.95 * len(targets), 1.6 + 0.4 * len(sources))
     grid = figure.subplots(1, 2)
     for axes, metric in zip(grid, ("uas", "las"), strict=True):
         values = [
-            [run.find(pair, source=source, metric=metric)[0]["value"] for pair in targets]
+            [run.find(setup, source=source, metric=metric)[0]["value"] for setup in targets]
             for source in (*sources, MULTILINGUAL)
         ]
-        names = [pair.language for pair in targets]
+        names = [setup.language for setup in targets]
         image = numbered_map(axes, np.array(values), [*sources, "all"], names, 100)
         axes.axhline(len(sources) - 0.5, color="white", linewidth=3)
         axes.set(title=metric.upper(), xlabel="scored in", ylabel="selected in")

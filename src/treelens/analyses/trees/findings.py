@@ -4,45 +4,28 @@ from collections.abc import Iterable, Iterator
 
 from treelens.analyses.trees.answer import on_rivals, on_trees
 from treelens.analyses.trees.plan import repeat_scores
-from treelens.analyses.trees.queries import TreeQueries
 from treelens.analyses.trees.summary import summary_blocks
 from treelens.report.answers import Answer
 from treelens.report.findings import Statement
 from treelens.report.provenance import treebanks_used
 from treelens.stats.bootstrap import RESAMPLES
+from treelens.views.tree_methods import on_methods
+from treelens.views.tree_queries import TreeQueries
 
-_METHODS = {
-    "ensembles": "ensembles of up to {heads} heads for each relation and direction (Limisiewicz et "
-    "al., 2020), given the gold root",
-    "rooted": "the same ensembles with heads for the root",
-    "tree": "heads selected for the score of their trees",
-    "weighted": "a supervised linear probe over the log attention of all heads",
-    "structural": "a structural probe on hidden states (Hewitt and Manning, 2019), labelled as by "
-    "Müller-Eberstein et al. (2022)",
-    "bilinear": "a bilinear probe on hidden states",
-    "combined": "the product of the bilinear probe and the probe over attention",
-}
 _CONTROLS = {
     "random": "a randomly initialised copy of each model",
     "position": "heads that know only position",
     "nonce": "test sentences with senseless content words (Hall Maudslay and Cotterell, 2021)",
 }
-_CITES = {"ensembles": ["limisiewicz2020"], "structural": ["hewitt2019", "mullereberstein2022"]}
 _SCHEMES = {
     "ud": ("UD; Nivre et al., 2020", "nivre2020"),
     "sud": ("SUD; Gerdes et al., 2018", "gerdes2018"),
 }
 
 
-def on_methods(opening: str, names: Iterable[str], heads: int) -> Statement:
-    texts = [_METHODS.get(name, f"the method {name}").format(heads=heads) for name in names]
-    cites = [key for name in names for key in _CITES.get(name, ())]
-    return Statement(f"{opening} {'; and '.join(texts)}.", cites)
-
-
 class TreeFindings(TreeQueries):
     def answers(self) -> Iterable[Answer]:
-        return filter(None, (on_trees(self, pair) for pair in self.grid.answered_pairs))
+        return filter(None, (on_trees(self, setup) for setup in self.grid.answered_setups))
 
     def answer(self) -> Iterable[str]:
         languages = self.grid.rival_languages if repeat_scores(self.layout) else []
@@ -64,7 +47,7 @@ class TreeFindings(TreeQueries):
                 "On UD, ensembles were selected and their dependency accuracy was measured with "
                 "copulas, expletives and coordination modified; all trees were scored unmodified."
             )
-        if any(map(self.is_causal, grid.pairs)):
+        if any(map(self.is_causal, grid.setups)):
             yield Statement(
                 "In causal models, heads and baselines were scored only on arcs whose attending "
                 "word is the later one."

@@ -2,21 +2,15 @@
 
 from typing import Any
 
-from treelens.analyses.trees import studies
+from treelens.plan import studies
 from treelens.plan.analysis import Need
 from treelens.plan.layout import Layout
-from treelens.plan.trials import Pair, Selection, method_of, role_of
+from treelens.plan.needs import STUDY
+from treelens.plan.score_files import focus_scores, scores_of
+from treelens.plan.trials import Selection, Setup, method_of, role_of
 
 MULTILINGUAL = "multilingual"
 
-PAPERS = Need(lambda layout: layout.grid.is_papers)
-STUDY = Need(
-    lambda layout: (
-        not layout.grid.is_papers
-        or any(len(layout.grid.tests(code)) > 1 for code in layout.grid.languages)
-    )
-)
-RIVALS = Need(lambda layout: layout.grid.rival_languages)
 CURVES = Need(lambda layout: layout.grid.is_papers or layout.settings["curves"]["selection_sizes"])
 WEIGHTED = Need(lambda layout: "weighted" in layout.grid.methods, "the method `weighted`")
 TRANSFER = Need(
@@ -24,45 +18,29 @@ TRANSFER = Need(
 )
 
 
-def scores(layout: Layout) -> list[str]:
-    grid = layout.grid
-    tested = [(pair, test) for pair in grid.scored_pairs for test in grid.tests(pair.language)]
-    return [
-        layout.scores(*pair, kind, test) for kind in ("trees", "depacc") for pair, test in tested
-    ]
-
-
 def repeat_scores(layout: Layout) -> list[str]:
     """Only a study compares models, so only it repeats their selections."""
     grid = layout.grid
     languages = grid.rival_languages if STUDY.is_met(layout) else []
     return [
-        layout.scores(*pair, f"repeats-{method}")
+        layout.scores(*setup, f"repeats-{method}")
         for language in languages
-        for pair in grid.pairs_of(language)
+        for setup in grid.setups_of(language)
         for method in grid.methods
     ]
 
 
-def repeated_corpora(layout: Layout, pair: Pair, method: str) -> dict[str, tuple[str, list[str]]]:
+def repeated_corpora(layout: Layout, setup: Setup, method: str) -> dict[str, tuple[str, list[str]]]:
     """The selection, and each test set by its name."""
-    roles = {"": "selection"} | {test: role_of(test) for test in layout.grid.tests(pair.language)}
+    roles = {"": "selection"} | {test: role_of(test) for test in layout.grid.tests(setup.language)}
     return {
-        name: layout.corpus(pair, role, method_of(method).signal) for name, role in roles.items()
+        name: layout.corpus(setup, role, method_of(method).signal) for name, role in roles.items()
     }
-
-
-def scores_of(layout: Layout, pairs: list[Pair]) -> list[str]:
-    return [layout.scores(*pair, kind) for pair in pairs for kind in ("trees", "depacc")]
-
-
-def focus_scores(layout: Layout) -> list[str]:
-    return scores_of(layout, [layout.grid.focus])
 
 
 def transfer_scores(layout: Layout) -> list[str]:
     targets = layout.grid.multilingual if layout.grid.transfer_sources else []
-    return [layout.scores(*pair, "transfer") for pair in targets]
+    return [layout.scores(*setup, "transfer") for setup in targets]
 
 
 def transfer_and_source_scores(layout: Layout) -> list[str]:
@@ -114,11 +92,11 @@ def trees_column(layout: Layout, language: str, method: str) -> str:
     return method_of(method).trees if scheme == "ud" else scheme
 
 
-def measured(layout: Layout, pair: Pair, test: str) -> list[dict[str, Any]]:
+def measured(layout: Layout, setup: Setup, test: str) -> list[dict[str, Any]]:
     """The columns of each selection whose DepAcc is measured."""
     return [
-        selection._asdict() | {"scheme": trees_column(layout, pair.language, selection.method)}
-        for selection in studies.measured_ensembles(layout.grid, pair, test)
+        selection._asdict() | {"scheme": trees_column(layout, setup.language, selection.method)}
+        for selection in studies.measured_ensembles(layout.grid, setup, test)
     ]
 
 
@@ -135,13 +113,13 @@ def presets(layout: Layout) -> list[str]:
 def preset_inputs(layout: Layout, name: str) -> dict[str, Any]:
     grid = layout.grid
     if name == MULTILINGUAL:
-        pairs, experiment, parser = grid.transfer_sources, "transfer", multilingual_parser(layout)
+        setups, experiment, parser = grid.transfer_sources, "transfer", multilingual_parser(layout)
     else:
-        pairs, experiment = [grid.first_pair(name)], "trees"
-        parser = layout.parser(grid.headline(pairs[0], "weighted"))
+        setups, experiment = [grid.first_setup(name)], "trees"
+        parser = layout.parser(grid.headline(setups[0], "weighted"))
     return {
         "parser": parser,
-        "selections": [layout.treebank(pair.language, "selection", "json") for pair in pairs],
-        "evaluations": [layout.treebank(pair.language, "evaluation", "json") for pair in pairs],
-        "scores": [layout.scores(*pair, experiment) for pair in pairs],
+        "selections": [layout.treebank(setup.language, "selection", "json") for setup in setups],
+        "evaluations": [layout.treebank(setup.language, "evaluation", "json") for setup in setups],
+        "scores": [layout.scores(*setup, experiment) for setup in setups],
     }

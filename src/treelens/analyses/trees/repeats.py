@@ -7,15 +7,13 @@ twice as noisy, but two halves share half of their sentences. Every model gets t
 import random
 from collections.abc import Iterator
 
-from treelens.analyses.trees.rows import depacc_rows
 from treelens.parsing.fitted_parser import FittedParser
 from treelens.parsing.selection import select_parser
-from treelens.parsing.storage import load_parser
-from treelens.plan.job import Job
 from treelens.plan.trials import Selection, method_of, usual_root
 from treelens.scores.attachment import count_attachments
 from treelens.scores.rows import Row, describing
-from treelens.store.corpus import Corpus, open_corpus
+from treelens.scores.tree_rows import depacc_rows
+from treelens.store.corpus import Corpus
 from treelens.treebank.schemes import Scheme, arc_labels
 
 REPEATS = 5
@@ -28,21 +26,25 @@ def halves(count: int) -> list[list[int]]:
     return [sorted(generator.sample(range(count), (count + 1) // 2)) for _ in range(REPEATS)]
 
 
-def repeat_selection(job: Job) -> Iterator[Row]:
-    selection, headline = Selection(**job.params.selection), load_parser(job.input.parser)
-    start = load_parser(job.input.start[0]) if job.input.start else None
-    tests = {name: open_corpus(*files) for name, files in job.params.corpora.items()}
-    pool = tests.pop("").first(selection.size)
+def repeat_selection(
+    pool: Corpus,
+    tests: dict[str, Corpus],
+    selection: Selection,
+    scheme: Scheme,
+    headline: FittedParser,
+    start: FittedParser | None,
+) -> Iterator[Row]:
+    """Scores on each test set, of parsers selected as `headline` was, on halves of `pool`."""
     parsers = []
     for seed, numbers in enumerate(halves(len(pool.sentences))):
         half = pool.of_sentences(numbers)
         if arc_labels(half.sentences):
             method, size = method_of(selection.method), max(selection.heads, 1)
             layer, decoder = headline.about.get("layer"), headline.decoder
-            parser = select_parser(method, half, job.scheme, size, layer, start, decoder)
+            parser = select_parser(method, half, scheme, size, layer, start, decoder)
             parsers.append((Row(seed=seed, method=selection.method), parser))
     for name, test in tests.items():
-        rows = _scores(parsers, pool, test, job.scheme, usual_root(selection.method))
+        rows = _scores(parsers, pool, test, scheme, usual_root(selection.method))
         yield from (row | Row(experiment="repeats", test=name) for row in rows)
 
 

@@ -4,39 +4,38 @@ from collections.abc import Iterator
 from typing import cast
 
 from treelens.analyses.trees.comparisons import comparisons
-from treelens.analyses.trees.queries import TreeQueries
-from treelens.plan.trials import Pair, usual_root
-from treelens.report.estimate import Estimate, difference, value_of
-from treelens.report.gap_table import gap_cell
+from treelens.plan.trials import Setup, usual_root
+from treelens.report.score import Score, difference, value_of
 from treelens.report.table import Cell, Table
 from treelens.stats.gaps import p_text
+from treelens.views.tree_queries import TreeQueries
 
 _NAMES = ["Language", "Test set", "Model"]
 _COVERAGE = ["Sentences", "Words"]
 
 
-def _tested(run: TreeQueries) -> Iterator[tuple[Pair, str]]:
+def _tested(run: TreeQueries) -> Iterator[tuple[Setup, str]]:
     for language in run.grid.languages:
         for test in run.grid.tests(language):
-            yield from ((pair, test) for pair in run.grid.pairs if pair.language == language)
+            yield from ((setup, test) for setup in run.grid.setups if setup.language == language)
 
 
-def _covered(estimate: Estimate) -> list[Cell]:
+def _covered(estimate: Score) -> list[Cell]:
     return [estimate["sentences"], estimate["words"]]
 
 
 def study_trees(run: TreeQueries) -> Table:
     controls = run.settings["controls"]
     rows: list[list[Cell]] = []
-    for pair, test in _tested(run):
+    for setup, test in _tested(run):
         for method in run.grid.methods:
-            uas, las = (run.trees(pair, method, metric, test=test) for metric in ("uas", "las"))
-            baselines = [run.chain(pair, "best-chain", usual_root(method), test=test)]
+            uas, las = (run.trees(setup, method, metric, test=test) for metric in ("uas", "las"))
+            baselines = [run.chain(setup, "best-chain", usual_root(method), test=test)]
             baselines += [
-                run.trees(run.control(pair, name), method, test=test) for name in controls
+                run.trees(run.control(setup, name), method, test=test) for name in controls
             ]
             if uas:
-                named = [pair.language, test, pair.model, method, uas["root"], uas["selected"]]
+                named = [setup.language, test, setup.model, method, uas["root"], uas["selected"]]
                 rows.append([*named, uas, las, *map(value_of, baselines), *_covered(uas)])
     columns = [*_NAMES, "Method", "Root", "Selected on", "UAS", "LAS", "Chain UAS"]
     return Table([*columns, *(f"{name.title()} UAS" for name in controls), *_COVERAGE], rows)
@@ -46,17 +45,19 @@ def study_depacc(run: TreeQueries) -> Table:
     controls = run.settings["controls"]
     rows: list[list[Cell]] = []
     notes = {}
-    for pair, test in _tested(run):
-        ours, baseline = run.depacc(pair, test=test), run.positional(pair, test=test)
+    for setup, test in _tested(run):
+        ours, baseline = run.depacc(setup, test=test), run.positional(setup, test=test)
         if ours and baseline:
-            named = [pair.language, test, pair.model, "yes" if ours["causal"] else "no"]
-            others = [value_of(run.depacc(run.control(pair, name), test=test)) for name in controls]
+            named = [setup.language, test, setup.model, "yes" if ours["causal"] else "no"]
+            others = [
+                value_of(run.depacc(run.control(setup, name), test=test)) for name in controls
+            ]
             scores = [ours, baseline.value, difference(ours, baseline), *others]
             rows.append([*named, ours["relations"], *scores, *_covered(ours)])
             group = "the non-clausal relations of UD with the three modifications"
             if ours["scheme"] != "modified":
                 group = "the relations that have 1% of the selection's arcs, without punctuation"
-            notes[f"For {run.language_name(pair.language)} the mean is over {group}."] = True
+            notes[f"For {run.language_name(setup.language)} the mean is over {group}."] = True
     columns = [*_NAMES, "Causal", "Relations", "DepAcc", "Baseline", "Gain"]
     return Table([*columns, *map(str.title, controls), *_COVERAGE], rows, " ".join(notes))
 
@@ -72,10 +73,10 @@ def study_differences(run: TreeQueries) -> Table:
             else:
                 name = f"{method} {metric.upper()}"
                 scores = [run.trees(side, method, metric, test=test) for side in (a, b)]
-            verdict: list[Cell] = [gap_cell(gap), p_text(gap.p), gap.better(a.model, b.model)]
+            verdict: list[Cell] = [gap.in_points, p_text(gap.p), gap.better(a.model, b.model)]
             named = [language, test, a.model, b.model, name]
             rows.append(
-                [*named, *map(value_of, scores), *verdict, *_covered(cast(Estimate, scores[0]))]
+                [*named, *map(value_of, scores), *verdict, *_covered(cast(Score, scores[0]))]
             )
         name = run.language_name(language)
         notes.append(

@@ -1,0 +1,79 @@
+"""BLiMP (Warstadt et al. 2020; CC BY 4.0) and SyntaxGym (Hu et al. 2020; MIT)."""
+
+import csv
+import logging
+import os
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from treelens.home import HOME
+from treelens.machine import cache_folder
+
+log = logging.getLogger(__name__)
+
+
+class Suite(NamedTuple):
+    """`variable` may name a local folder of its files, which is then used and not the `url`."""
+
+    name: str
+    url: str
+    extension: str
+    variable: str
+    citation: str
+
+
+_GITHUB = "https://raw.githubusercontent.com"
+_BLIMP = f"{_GITHUB}/alexwarstadt/blimp/3e56b06fcabca9b30822fc66435fca6b1aa40bb1/data"
+_SYNTAXGYM = (
+    f"{_GITHUB}/cpllab/syntactic-generalization/43f1f86b746254406dafc89bd17b9d4976607ef6"
+    "/test_suites/json"
+)
+SUITES = {
+    "blimp": Suite("blimp", _BLIMP, "jsonl", "TREELENS_BLIMP_DIR", "warstadt2020"),
+    "syntaxgym": Suite("syntaxgym", _SYNTAXGYM, "json", "TREELENS_SYNTAXGYM_DIR", "hu2020"),
+}
+
+
+@cache
+def known_paradigms() -> dict[str, tuple[Suite, str]]:
+    """Each one's suite and checksum."""
+    found = {}
+    for suite in SUITES.values():
+        with open(HOME / f"resources/{suite.name}.tsv", encoding="utf-8") as file:
+            for row in csv.DictReader(file, delimiter="\t"):
+                found[row["paradigm"]] = suite, row["sha256"]
+    return found
+
+
+def paradigms_named(name: str) -> list[str]:
+    """All of a suite's, or the one of that name; none if the name is unknown."""
+    name = name.lower().removesuffix(".jsonl")
+    return [
+        paradigm
+        for paradigm, (suite, _) in known_paradigms().items()
+        if name in (paradigm.lower(), suite.name)
+    ]
+
+
+def fetch_paradigm(name: str, target: str | Path) -> None:
+    from treelens.treebank.download import download, write_checked
+
+    suite, checksum = known_paradigms()[name]
+    folder, file = os.environ.get(suite.variable), f"{name}.{suite.extension}"
+    if folder and (local := Path(folder, file).expanduser()).is_file():
+        write_checked(local.read_bytes(), target, checksum, local)
+        return
+    log.info("fetching %s from %s", name, suite.name)
+    remedy = (
+        f"Connect this machine to the network, or point {suite.variable} at a copy of its files."
+    )
+    download(f"{suite.url}/{file}", target, checksum, remedy=remedy)
+
+
+def cached_paradigm(name: str) -> Path:
+    suite, _ = known_paradigms()[name]
+    path = cache_folder() / suite.name / f"{name}.{suite.extension}"
+    if not path.is_file():
+        fetch_paradigm(name, path)
+    return path

@@ -1,0 +1,123 @@
+"""SyntaxGym's suites (Hu et al. 2020): sentences in regions, and a formula on their surprisals."""
+
+import ast
+import math
+import operator
+import re
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+from treelens.errors import TreelensError
+from treelens.grammar.minimal_pairs import tidy
+
+_REGION = re.compile(r"\(\s*(\d+|\*)\s*;\s*%([^%]+)%\s*\)")
+_LONGEST_FORMULA = 2000
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Lt: operator.lt,
+    ast.Gt: operator.gt,
+    ast.Eq: lambda first, second: math.isclose(first, second, rel_tol=1e-5, abs_tol=1e-3),
+    ast.And: all,
+    ast.Or: any,
+}
+# By condition, and then by region: its text, or its surprisal in bits.
+Regions = dict[str, dict[int, str]]
+Surprisals = Mapping[str, Mapping[int, float]]
+
+
+class Formula:
+    """Such as `(5;%plural%) < (5;%singular%)`. It is parsed into a tree, and never run as code."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self._regions: list[tuple[str, str]] = _REGION.findall(text)
+        names = (f"r{number}" for number in range(len(self._regions)))
+        spelled = {"[": "(", "]": ")", "&": " and ", "|": " or ", "=": "==", "\n": " "}
+        is_plain = re.fullmatch(r"[\s\d.()\[\]&|=<>+-]*", _REGION.sub("", text))
+        if len(text) > _LONGEST_FORMULA or not is_plain:
+            raise self._refusal()
+        expression = _REGION.sub(lambda _: next(names), text).translate(str.maketrans(spelled))
+        try:
+            self._tree = ast.parse(expression.strip(), mode="eval").body
+        except (SyntaxError, RecursionError, MemoryError):
+            raise self._refusal() from None
+
+    def holds(self, surprisals: Surprisals) -> bool:
+        values = {}
+        for number, (region, condition) in enumerate(self._regions):
+            regions = surprisals.get(condition, {})
+            if not regions or (region != "*" and int(region) not in regions):
+                raise TreelensError(
+                    f"its formula names region {region} of {condition}, which an item lacks"
+                )
+            values[f"r{number}"] = sum(regions.values()) if region == "*" else regions[int(region)]
+        try:
+            result = self._value(self._tree, values)
+        except (KeyError, RecursionError):
+            raise self._refusal() from None
+        if not isinstance(result, bool):
+            raise self._refusal()
+        return result
+
+    def _value(self, node: ast.expr, values: dict[str, float]) -> Any:
+        match node:
+            case ast.Name(name):
+                return values[name]
+            case ast.Constant(int() | float() as number):
+                return float(number)
+            case ast.UnaryOp(ast.USub(), operand):
+                return -self._value(operand, values)
+            case ast.BinOp(left, sign, right) | ast.Compare(left, [sign], [right]):
+                return _OPERATORS[type(sign)](self._value(left, values), self._value(right, values))
+            case ast.BoolOp(joiner, parts):
+                return _OPERATORS[type(joiner)]([self._value(part, values) for part in parts])
+        raise self._refusal()
+
+    def _refusal(self) -> TreelensError:
+        return TreelensError(
+            f"the formula {self.text[:80]!r} is not a comparison of sums of regions, such as "
+            "(5;%plural%) < (5;%singular%)"
+        )
+
+
+class SuiteItem(NamedTuple):
+    number: int
+    conditions: Regions
+    formula: Formula
+
+
+def is_suite(content: Any) -> bool:
+    return isinstance(content, dict) and {"items", "predictions"} <= content.keys()
+
+
+def suite_items(content: dict[str, Any], source: str) -> list[SuiteItem]:
+    """Each with the suite's first prediction, as in the published results."""
+    try:
+        if content.get("meta", {}).get("metric", "sum") not in ("sum", ["sum"]):
+            raise TreelensError("only the metric `sum` is known")
+        prediction = content["predictions"][0]
+        formula = Formula(prediction if isinstance(prediction, str) else prediction["formula"])
+        items = [
+            SuiteItem(item["item_number"], _conditions(item), formula) for item in content["items"]
+        ]
+        for item in items:  # a fault shows now, before a model is loaded
+            formula.holds(
+                {name: dict.fromkeys(regions, 0.0) for name, regions in item.conditions.items()}
+            )
+    except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
+        raise TreelensError(f"{source} is no whole SyntaxGym suite: {error!r}") from None
+    except TreelensError as error:
+        raise TreelensError(f"{source}: {error}") from None
+    if not items:
+        raise TreelensError(f"{source} is empty: it holds no item")
+    return items
+
+
+def _conditions(item: dict[str, Any]) -> Regions:
+    return {
+        condition["condition_name"]: {
+            int(region["region_number"]): tidy(region["content"]) for region in condition["regions"]
+        }
+        for condition in item["conditions"]
+    }

@@ -1,0 +1,79 @@
+"""Reading the table that `treelens heads -o` wrote, also after a spreadsheet has saved it."""
+
+import csv
+import io
+import re
+
+import pandas as pd
+
+from treelens.errors import TreelensError
+from treelens.files import PathLike
+from treelens.treebank.encoding import read_lines
+
+_NEEDED = ("relation", "layer", "head", "selection_depacc")
+_WHOLE = ("layer", "head", "selection_arcs", "arcs", "hard_arcs")
+_PERCENTAGES = ("selection_depacc", "depacc", "baseline", "tag_baseline", "hard_depacc")
+_GROUPED_DIGITS = r"\d{1,3}([,.'’\s]\d{3})+"
+
+
+def read_head_table(path: PathLike) -> pd.DataFrame:
+    lines = read_lines(path)
+    # A title, or a spreadsheet's `sep=`, may stand above the header.
+    has_names = (n for n, line in enumerate(lines) if re.search(r"(?i)selection.depacc", line))
+    header = next(has_names, None)
+    if header is None:
+        raise TreelensError(
+            f"{path} has no column 'selection_depacc': make it with `treelens heads -o`"
+        )
+    separator = max("\t;,|", key=lines[header].count)
+    try:
+        table = pd.read_csv(
+            io.StringIO("\n".join(lines[header:])),
+            sep=separator,
+            dtype=str,
+            index_col=False,
+            keep_default_na=False,
+            skipinitialspace=separator != "\t",
+        )
+    except (ValueError, csv.Error) as error:
+        raise TreelensError(f"{path} is no table of heads: {error}") from None
+    return tidy_head_table(table, str(path))
+
+
+def tidy_head_table(table: pd.DataFrame, source: str = "the table of heads") -> pd.DataFrame:
+    """With numbers as numbers, whichever way they were written."""
+    table = table.rename(columns=lambda name: re.sub("[ -]", "_", str(name).strip().lower()))
+    if missing := [name for name in _NEEDED if name not in table]:
+        raise TreelensError(
+            f"{source} has no column {missing[0]!r}: make it with `treelens heads -o`"
+        )
+    table = table.astype("string").fillna("").apply(lambda cells: cells.str.strip())
+    table = table[table[list(_NEEDED[1:])].ne("").any(axis=1)].reset_index(drop=True)
+    for name in table.columns:
+        cells = table[name]
+        if name in _WHOLE:
+            is_grouped = cells.str.fullmatch(_GROUPED_DIGITS)
+            cells = cells.mask(is_grouped, cells.str.replace(r"\D", "", regex=True))
+        if name in (*_WHOLE, *_PERCENTAGES, "low", "high", "rank", "sentences", "words"):
+            table[name] = _numbers(cells, name, source)
+        elif name in ("relation", "direction"):
+            table[name] = cells.str.removeprefix("'").str.lower().astype(object)
+        elif name in ("causal", "beats_position", "beats_tags"):
+            table[name] = cells.str.lower().map(_TRUTHS)
+    return table
+
+
+_TRUTHS = {"true": True, "1": True, "false": False, "0": False}
+
+
+def _numbers(cells: pd.Series, name: str, source: str) -> pd.Series:
+    numbers = pd.to_numeric(cells.str.replace(",", ".").astype(object), errors="coerce")
+    wrong = (
+        numbers.isna() | (numbers < 0) | ((numbers % 1 > 0) if name in _WHOLE else numbers > 100)
+    )
+    if name in (*_NEEDED, "selection_arcs") and wrong.any():
+        kind = "a whole number" if name in _WHOLE else "a number from 0 to 100"
+        raise TreelensError(
+            f"{source} has {cells[wrong].iloc[0]!r} under {name}, where {kind} belongs"
+        )
+    return numbers

@@ -1,0 +1,1 @@
+"""Edits to what a model computes, and the margins of minimal pairs under them."""

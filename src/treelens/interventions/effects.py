@@ -1,0 +1,129 @@
+"""What spots hold on average, and each edit's estimated effect, from one backward pass."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from treelens.conventions import Floats
+from treelens.grammar.probabilities import cache_prefix, finite
+from treelens.interventions.edits import EVERYWHERE, Means, Spot
+from treelens.interventions.pair_terms import Cells, PairTerms, cells_of
+from treelens.interventions.reading import Reading, read_spots, read_twins
+from treelens.models.model import Model
+from treelens.progress import progress_bar
+from treelens.signals.queries import Batch, run_queries
+from treelens.store.cache import cached_once
+
+
+class Sums(NamedTuple):
+    """Over each group of pairs. The last three are (groups, blocks, heads or 1, width).
+
+    weights: (groups,), of the values; a pair weighs 1, but in the place `everywhere` a piece does
+    gradients: of the pairs' margins
+    products: gradient times value; under patching, times the value less that in the bad sentence
+    """
+
+    weights: Floats
+    values: Floats
+    gradients: Floats
+    products: Floats
+
+
+def mean_values(model: Model, asked: PairTerms, spots: Sequence[Spot]) -> Means:
+    return _means(asked, _cached_sums(model, asked, spots, with_gradients=False))
+
+
+def estimate_effects(
+    model: Model, asked: PairTerms, spots: Sequence[Spot], replacement: str
+) -> tuple[Means, dict[Spot, Floats]]:
+    """The means, and for each spot the (blocks, heads or 1) margin that each edit alone would cost.
+
+    This is attribution patching: the gradient of the margin, times the change in the value.
+    """
+    sums = _cached_sums(model, asked, spots, with_gradients=True)
+    means = _means(asked, sums)
+    usable = [n for n, (_, bad_value) in enumerate(asked.values) if bad_value in means.values]
+    effects = {}
+    for spot, (_, _, gradients, products) in sums.items():
+        gains = np.zeros_like(products[usable]) if replacement == "swap" else -products[usable]
+        if replacement in ("swap", "mean"):
+            shifts = means.shifts(spot, replacement, [asked.values[n] for n in usable])
+            gains += gradients[usable] * shifts
+        effects[spot] = -gains.sum((0, -1)) / np.isin(asked.groups, usable).sum()
+    return means, effects
+
+
+def _means(asked: PairTerms, sums: dict[Spot, Sums]) -> Means:
+    values = sorted({value for value, _ in asked.values})
+    members = np.array([[good == value for good, _ in asked.values] for value in values], float)
+    by_spot = {}
+    for spot, summed in sums.items():
+        weights = members @ summed.weights
+        totals = np.einsum("vg,gbhw->vbhw", members, summed.values)
+        by_spot[spot] = totals / np.where(weights > 0, weights, np.nan)[:, None, None, None]
+    return Means(values, by_spot)
+
+
+def _cached_sums(
+    model: Model, asked: PairTerms, spots: Sequence[Spot], with_gradients: bool
+) -> dict[Spot, Sums]:
+    if any(spot.site == "head" for spot in spots):
+        model.sites.check_heads()
+    places = {spot.place for spot in spots} | {spot.source for spot in spots if spot.source}
+    prefix = cache_prefix(model, __name__)
+    key = [prefix, asked.cache_key(places), spots, with_gradients] if prefix else None
+    arrays = cached_once(key, lambda: _sums(model, asked, spots, with_gradients))
+    return {spot: Sums(*arrays[4 * n : 4 * n + 4]) for n, spot in enumerate(spots)}
+
+
+def _sums(
+    model: Model, asked: PairTerms, spots: Sequence[Spot], with_gradients: bool
+) -> list[Floats]:
+    """The fields of each spot's `Sums`, one spot after the other."""
+    places = {spot.place for spot in spots}
+    has_sources = any(spot.source for spot in spots)
+    queries = asked.queries(places)
+    if has_sources or (EVERYWHERE in places and len(asked.values) > 1):
+        # A piece that two pairs shared would have two roles, or two values.
+        queries = [
+            query._replace(owner=(int(pair), asked.is_patched and int(sign)), private_from=0)
+            for query, pair, sign in zip(queries, asked.pairs, asked.signs, strict=True)
+        ]
+    twins = read_twins(model, asked, spots) if asked.is_patched and with_gradients else {}
+    cells_in_pair = {
+        p: np.bincount(asked.pairs, list(map(len, asked.positions(p)))) for p in places
+    }
+
+    def summed(spot: Spot, every: Cells, reading: Reading) -> list[Tensor]:
+        cells, values, gradients = reading
+        weights: Any = np.ones(len(values))
+        if spot.place != EVERYWHERE:
+            _, owner = np.unique(every.rows * 2**20 + every.columns, return_inverse=True)
+            shares = 1 / cells_in_pair[spot.place][asked.pairs[every.queries]]
+            weights = np.bincount(owner, shares, len(values))
+        groups = asked.groups[asked.pairs[cells.queries]]
+        members = torch.from_numpy(np.eye(len(asked.values), dtype=np.float32)[groups].T)
+        weighted = members * torch.from_numpy(weights).float()
+        gradients = torch.zeros_like(values) if gradients is None else gradients
+        lost = values - twins[spot][cells.numbers] if twins else values
+        parts = ((weighted, values), (members, gradients), (members, gradients * lost))
+        return [weighted.sum(1), *(torch.einsum("gc,cbhw->gbhw", *part) for part in parts)]
+
+    def run(batch: Batch) -> list[Tensor]:
+        every = {place: cells_of(batch, asked.positions(place)) for place in places}
+        cells = {spot: every[spot.place].distinct() for spot in spots}
+        roles, signs = asked.roles if has_sources else (), asked.signs if with_gradients else None
+        readings = read_spots(model, batch, asked.terms, cells, roles, signs)
+        return [part for s in spots for part in summed(s, every[s.place], readings[s])]
+
+    totals = [torch.zeros((), dtype=torch.float64)] * 4 * len(spots)
+    # A backward pass keeps every layer's states, so its batches are smaller.
+    batches = run_queries(model, queries, run, pack=EVERYWHERE not in places, share_of_budget=0.4)
+    with torch.inference_mode(False), progress_bar("reading pairs", len(queries), "pieces") as bar:
+        for batch, parts in batches:
+            totals = [total + part.double() for total, part in zip(totals, parts, strict=True)]
+            bar.update(len(batch.queries))
+    return [finite(model, total) for total in totals]

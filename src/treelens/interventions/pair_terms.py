@@ -1,0 +1,121 @@
+"""Some pairs' terms in one list, and the cells of a batch at which an edit applies to them."""
+
+from collections.abc import Collection, Sequence
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from treelens.conventions import Floats, Ints
+from treelens.grammar.roles import ROLES, piece_roles
+from treelens.grammar.terms import Planned, Term
+from treelens.interventions.edits import AT_TARGET, EVERYWHERE
+from treelens.signals.queries import Query
+
+if TYPE_CHECKING:
+    from treelens.models.model import Model
+    from treelens.signals.queries import Batch
+
+
+class Cells(NamedTuple):
+    """Pieces of a batch. Each has its row and column, its query, and a number within its place."""
+
+    rows: Ints
+    columns: Ints
+    queries: Ints
+    numbers: Ints
+
+    def distinct(self) -> "Cells":
+        """Each piece once, though several terms read it."""
+        _, first = np.unique(self.rows * 2**20 + self.columns, return_index=True)
+        return Cells(*(part[first] for part in self))
+
+
+class PairTerms:
+    """A pair's margin is the sum of its good terms' log-probabilities, less its bad terms'.
+
+    pairs, signs: each term's pair, and its sign in the margin
+    values, groups: the distinct good and bad values, and each pair's place among them
+    is_patched: whether the pairs differ before a shared word; only the good side is then edited
+    """
+
+    def __init__(self, model: "Model", planned: Planned, with_values: bool = False) -> None:
+        self._model, self._planned = model, planned
+        self.plans = plans = [plan for _, plan in planned]
+        self.terms = [term for plan in plans for term in (*plan.good, *plan.bad)]
+        self.pairs = np.repeat(range(len(plans)), [len(p.good) + len(p.bad) for p in plans])
+        self.signs = np.array([s for p in plans for s in [1] * len(p.good) + [-1] * len(p.bad)])
+        every = [pair.values if with_values else ("", "") for pair, _ in planned]
+        self.values = sorted(set(every))
+        self.groups = np.array(list(map(self.values.index, every)))
+        self.is_patched = bool(plans[0].causes)
+        self.positions = cache(self._positions)
+
+    def margins(self, log_probabilities: Floats) -> Floats:
+        return np.bincount(self.pairs, self.signs * log_probabilities).astype(float)
+
+    @cached_property
+    def roles(self) -> list[Ints]:
+        """For each term, the role of each piece of its input."""
+        sides = [piece_roles(self._model, pair, plan) for pair, plan in self._planned]
+        owners = zip(self.terms, self.pairs, self.signs, strict=True)
+        return [sides[pair][int(sign < 0)][: len(term.ids)] for term, pair, sign in owners]
+
+    def _positions(self, place: str) -> list[Ints]:
+        """For each term, the positions of its input that belong to the place."""
+        if place == AT_TARGET:
+            every = [np.array([term.position]) for term in self.terms]
+        elif place == EVERYWHERE:
+            every = [np.arange(len(term.ids)) for term in self.terms]
+        else:
+            every = [np.flatnonzero(roles == ROLES.index(place)) for roles in self.roles]
+        is_edited = (self.signs > 0) | (not self.is_patched)
+        return [each if edited else each[:0] for each, edited in zip(every, is_edited, strict=True)]
+
+    def twins(self, place: str) -> tuple[list[Term], list[Ints]]:
+        """For patching: each term's twin in the bad sentence, and there the place's positions."""
+        twins = [term for plan in self.plans for term in plan.bad * 2]
+        aligned = []
+        for pair, positions in zip(self.pairs, self.positions(place), strict=True):
+            good, bad = self.plans[pair].causes or (range(0), range(0))
+            from_end = np.maximum(positions - good.stop + bad.stop, min(bad.start, bad.stop - 1))
+            aligned.append(np.where(positions < good.start, positions, from_end))
+        return twins, aligned
+
+    def queries(self, places: Collection[str], variant: int = 0) -> list[Query]:
+        """A query for each term. What is edited for one pair reaches no other that begins alike."""
+        firsts = np.full(len(self.plans), -1)
+        for place in set(places) - {EVERYWHERE}:
+            for pair, positions in zip(self.pairs, self.positions(place), strict=True):
+                if len(positions) and not 0 <= firsts[pair] <= positions[0]:
+                    firsts[pair] = positions[0]
+        return [
+            Query(
+                term.ids,
+                term.position,
+                (int(pair), variant, self.is_patched and int(sign)),
+                int(firsts[pair]),
+            )
+            if firsts[pair] >= 0 and (sign > 0 or not self.is_patched)
+            else Query(term.ids, term.position)
+            for term, pair, sign in zip(self.terms, self.pairs, self.signs, strict=True)
+        ]
+
+    def cache_key(self, places: Collection[str]) -> list[Any]:
+        """All that a result at these places depends on, beside the model."""
+        needs_roles = set(places) - {AT_TARGET, EVERYWHERE}
+        roles = [each.tolist() for each in self.roles] if needs_roles else None
+        return [self.plans, self.values, self.groups.tolist(), roles]
+
+
+def cells_of(batch: "Batch", positions: Sequence[Ints]) -> Cells:
+    """`positions` has an entry for each term. Query `n` asks for term `n`, or for a copy of it."""
+    starts = np.cumsum([0, *map(len, positions)])
+    rows = batch.rows.cpu().numpy()[batch.places]
+    parts = []
+    for query, row, path in zip(batch.queries, rows, batch.paths, strict=True):
+        term = query % len(positions)
+        ones = np.ones(len(positions[term]), int)
+        numbers = np.arange(starts[term], starts[term + 1])
+        parts.append([row * ones, np.asarray(path)[positions[term]], query * ones, numbers])
+    return Cells(*np.hstack(parts))

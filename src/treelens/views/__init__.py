@@ -1,0 +1,1 @@
+"""Queries and drawings of a run that several analyses share."""

@@ -1,0 +1,33 @@
+"""Check a treebank, and write the sentences that the run uses and where they came from."""
+
+from treelens.errors import TreelensError
+from treelens.files import sha256, write_json
+from treelens.plan.job import log, running
+from treelens.treebank.reader import read_treebank
+from treelens.treebank.schemes import choose_scheme, detect_scheme
+from treelens.treebank.withheld import require_words
+from treelens.treebank.writer import write_conllu
+
+with running(snakemake) as job:  # type: ignore[name-defined]
+    sentences = [sentence for path in job.input for sentence in read_treebank(path)]
+    names, limit, scheme = ", ".join(job.input), job.params.limit, job.params.scheme
+    if limit and len(sentences) < limit:
+        log.warning("%s holds %d sentences, not %d: using them all", names, len(sentences), limit)
+    used = sentences[:limit]
+    if all(label == "_" for sentence in used for label in sentence.labels):
+        raise TreelensError(f"{names} has heads but no labels (DEPREL is _)")
+    require_words(used, names)
+    if scheme is None and not detect_scheme(used).modifiable:
+        raise TreelensError(
+            f"the labels of {names} are not UD's. To keep them whole, as SUD's are, set "
+            "`scheme: sud` for this language."
+        )
+    if scheme == "ud":
+        choose_scheme(scheme, used)
+    write_conllu(job.output.treebank, used)
+    files = [
+        {"file": source["name"], "licence": source["licence"], "sha256": sha256(path)}
+        for path, source in zip(job.input, job.params.sources, strict=True)
+    ]
+    counts = {"available": len(sentences), "sentences": len(used), "words": sum(map(len, used))}
+    write_json(job.output.provenance, {"files": files, **counts})

@@ -1,3 +1,0 @@
-from treelens.plan.job import run_step
-
-run_step(snakemake)

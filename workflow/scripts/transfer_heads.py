@@ -1,0 +1,7 @@
+"""transfer_heads"""
+
+from treelens.analyses.trace.study import transfer_heads
+from treelens.plan.job import running
+
+with running(snakemake) as job:  # type: ignore[name-defined]
+    job.write_rows("trace", transfer_heads(job))
