@@ -107,11 +107,9 @@ languages:
     evaluation: {name: Japanese-PUD, tag: r2.5, splits: [test]}
     models: [mbert]
     word_order: [SOV, AN]
-  # vi:
-  #   selection: {name: Vietnamese-VTB, tag: r2.6, splits: [dev]}
-  #   evaluation: {name: Vietnamese-VTB, tag: r2.6, splits: [test]}
-  #   models: [mbert]
-  #   word_order: [SVO, NA]
+  # Any other language of UD is one line, and takes the multilingual model. `treelens treebanks`
+  # lists the names.
+  # vi: ud:Vietnamese-VTB
 
 # The headline setting: the first so many selection sentences, and heads in an ensemble.
 selection_sentences: 1000
@@ -215,8 +213,8 @@ ablation:
   top: 12
   # A verdict takes at least 19.
   controls: 20
-  # What takes the place of a head's output: zero or mean.
-  replacement: zero
+  # What takes the place of a head's output: mean or zero.
+  replacement: mean
   # `slot` compares the one piece in which a pair differs; `sentence` takes every pair, more slowly.
   scoring: slot
   pairs: 120

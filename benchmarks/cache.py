@@ -6,7 +6,6 @@ import tempfile
 
 import treelens
 from common import timed
-from treelens.models.source import _load_and_keep
 from treelens.store import cache
 
 BERT = "google-bert/bert-base-uncased"

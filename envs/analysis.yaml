@@ -19,6 +19,7 @@ dependencies:
   - charset-normalizer
   - xopen
   - tqdm
+  - pycountry
   - regex
   - pip
   - pip:

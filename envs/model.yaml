@@ -25,6 +25,7 @@ dependencies:
   - charset-normalizer
   - xopen
   - tqdm
+  - pycountry
   - pip
   - pip:
       - accelerate ==1.16.0

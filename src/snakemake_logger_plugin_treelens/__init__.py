@@ -22,7 +22,7 @@ class LogHandler(LogHandlerBase):
     def __post_init__(self) -> None:
         os.environ[QUIET_JOBS] = "1"
         self._results: Path | None = None
-        self._wants_summary = False
+        self._wants_summary = self._is_interrupted = False
         self._bar: tqdm | None = None
         self._log: Any = None
         # What Snakemake said while no job ran, and its errors.
@@ -36,6 +36,8 @@ class LogHandler(LogHandlerBase):
         fields, event = vars(record), getattr(record, "event", None)
         if self._log:
             print(self.format(record), file=self._log, flush=True)
+        # Ctrl-C also reaches the running jobs, which is no failure of theirs.
+        self._is_interrupted |= "on user request" in record.getMessage()
         if "results" in fields:  # the Snakefile's own records
             self._results = Path(fields["results"])
         elif "summary" in fields:
@@ -47,7 +49,11 @@ class LogHandler(LogHandlerBase):
         elif event == LogEvent.JOB_INFO:
             self._job_logs[fields["jobid"]] = list(fields["log"])
         elif event == LogEvent.JOB_FINISHED:
-            self._show_warnings(self._job_logs.pop(fields["job_id"], []))
+            logs = self._job_logs.pop(fields["job_id"], [])
+            self._show_warnings(logs)
+            # The job may have failed before, and succeeded on a retry.
+            if any([self._failures.pop(log, None) for log in logs]) and not self._failures:
+                self._errors.clear()
         elif event == LogEvent.JOB_ERROR:
             self._failures |= dict.fromkeys(fields["log"], fields["rule_name"])
         elif record.levelno >= logging.ERROR:
@@ -79,6 +85,8 @@ class LogHandler(LogHandlerBase):
         bar, summary = self._bar, self._results and self._results / "summary.txt"
         if bar is not None:
             bar.close()
+        if self._is_interrupted:
+            self._failures, self._errors = {}, []
         by_cause = {tuple(_cause_in(log)): (rule, log) for log, rule in self._failures.items()}
         for cause, (rule, log) in by_cause.items():
             _say(f"The job {rule} failed.", *cause, f"Its log is {log}.")

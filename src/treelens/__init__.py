@@ -11,16 +11,18 @@ from treelens.errors import TreelensError
 if TYPE_CHECKING:
     from treelens.api.ablation import ablate
     from treelens.api.agreement import pairs
+    from treelens.api.catalogue import treebanks
     from treelens.api.evaluation import compare, evaluate
     from treelens.api.explorer import show
     from treelens.api.head_ranking import heads
-    from treelens.api.judging import judge, surprisal
+    from treelens.api.judging import judge
     from treelens.api.parser import Parser, load
     from treelens.api.results import read_scores
     from treelens.api.selection import select
     from treelens.api.signals import attention, reducibility
     from treelens.api.tracing import trace
     from treelens.api.trees import Tree, read, write
+    from treelens.api.word_values import surprisal
 
 __all__ = [
     "Parser",
@@ -41,14 +43,17 @@ __all__ = [
     "show",
     "surprisal",
     "trace",
+    "treebanks",
     "write",
 ]
 _MODULES = {
     "ablation": ("ablate",),
     "agreement": ("pairs",),
+    "catalogue": ("treebanks",),
+    "word_values": ("surprisal",),
     "evaluation": ("compare", "evaluate"),
     "explorer": ("show",),
-    "judging": ("judge", "surprisal"),
+    "judging": ("judge",),
     "tracing": ("trace",),
     "head_ranking": ("heads",),
     "parser": ("Parser", "load"),

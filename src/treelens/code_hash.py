@@ -16,7 +16,7 @@ _INERT = {
     f"treelens.{name}"
     for name in (
         *("errors", "files", "progress", "machine", "defaults", "registry", "code_hash", "home"),
-        *("models.hub", "models.model_files", "cache", "options.declaring"),
+        *("models.hub", "models.model_files", "cache", "options.declaring", "treebank.download"),
     )
 }
 

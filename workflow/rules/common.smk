@@ -4,6 +4,7 @@ from treelens.code_hash import code_hash, pages_hash, registered_hash
 from treelens.files import sha256
 from treelens.machine import QUIET_JOBS
 from treelens.plan.checkpoints import checkpoint_key
+from treelens.plan.language_names import language_name
 from treelens.plan.layout import SELECTION, test_of_suffix
 from treelens.plan.trials import CAUSAL_POSITION, POSITION, RANDOM_SUFFIX, Setup, method_of, role_of
 from treelens.registry import find_signal
@@ -65,7 +66,9 @@ def run_settings(wildcards):
 
 
 def is_made_here(path):
-    return path.startswith(f"{RESULTS}/")
+    return path.startswith((f"{RESULTS}/downloads/", f"{RESULTS}/pairs/")) or (
+        path.startswith(f"{RESULTS}/") and RESULTS != os.getcwd()
+    )
 
 
 def undated(path):

@@ -43,7 +43,8 @@ rule fetch_model:
 rule prepare_treebank:
     input:
         # The digest in params decides a rerun, so that a file saved unchanged starts none.
-        lambda w: source_files(w.language, w.role),
+        files=lambda w: source_files(w.language, w.role),
+        tested=lambda w: [layout.treebank(w.language, "evaluation")] * (w.role == "selection"),
     output:
         treebank=layout.treebank("{language}", "{role}"),
         provenance=layout.treebank("{language}", "{role}", "json"),
@@ -60,11 +61,36 @@ rule prepare_treebank:
             {"name": s.name, "licence": s.licence, "digest": s.digest}
             for s in layout.sources(w.language, w.role)
         ],
+        half=lambda w: layout.treebank_settings(w.language, w.role).get("half"),
+        tested=lambda w: layout.tested_elsewhere(w.language) if w.role == "selection" else [],
         limit=lambda w: layout.sentence_limit(w.language, w.role),
         scheme=lambda w: layout.required_scheme(w.language, w.role),
         code=code_of("prepare_treebank"),
     script:
         "../scripts/prepare_treebank.py"
+
+
+rule check_script:
+    input:
+        model=layout.model("{model}"),
+        treebank=layout.treebank("{language}", "evaluation"),
+    output:
+        layout.script_check("{language}", "{model}"),
+    log:
+        log_file("check_script/{language}/{model}"),
+    benchmark:
+        benchmark_file("check_script/{language}/{model}")
+    # Before any long job, so that the user hears early of a script that the model lacks.
+    priority: 50
+    localrule: True
+    conda:
+        MODEL_ENV
+    threads: one_cpu
+    params:
+        code=code_of("check_script"),
+        language=lambda w: language_name(settings, w.language),
+    script:
+        "../scripts/check_script.py"
 
 
 rule modify_treebank:

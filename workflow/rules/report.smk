@@ -83,8 +83,8 @@ rule render_report:
         scores=f"{RESULTS}/scores.tsv",
     output:
         page=f"{RESULTS}/report.html",
-        config=f"{RESULTS}/config.yaml",
-        references=f"{RESULTS}/references.bib",
+        config=layout.export("config.yaml", "config-as-run.yaml", "# As run by treelens"),
+        references=layout.export("references.bib", "treelens.bib", "@software{treelens,"),
     log:
         log_file("render_report"),
     benchmark:

@@ -22,6 +22,7 @@ $defs:
       licence: {type: string}
       shards: &count {type: integer, minimum: 1}
       sentences: *count
+      half: {type: integer, enum: [1, 2]}
 # Each analysis adds its own key.
 properties:
   papers: {type: boolean}
@@ -46,6 +47,7 @@ properties:
         device: {type: string, pattern: "^(auto|cpu|cuda(:[0-9]{1,2})?|mps)$"}
         start: {type: string}
         causal: {type: boolean}
+        condition: {type: string}
         checkpoints:
           type: array
           items:
@@ -65,7 +67,9 @@ properties:
       properties:
         selection: *treebank
         evaluation: *treebank
+        lexicon: *treebank
         name: {type: string}
+        family: {type: string}
         pairs:
           description: A selection and an evaluation treebank, or one treebank to be split.
           type: [object, "null"]

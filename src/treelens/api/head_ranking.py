@@ -1,6 +1,5 @@
 """Which heads track a relation."""
 
-import logging
 from collections.abc import Sequence
 
 from threadpoolctl import threadpool_limits
@@ -15,13 +14,12 @@ from treelens.options.models import LoadingOrControl
 from treelens.options.trees import HeadsOptions
 from treelens.store.features import features
 from treelens.store.lazy import mapped
-from treelens.treebank.overlap import describe_overlap
+from treelens.treebank.named import apart_from, for_selecting
+from treelens.treebank.overlap import sentence_keys, without_tested
 from treelens.treebank.sampling import first_sentences
 from treelens.treebank.schemes import arc_labels, choose_scheme, require_same_scheme
 from treelens.treebank.sentence import Sentence
 from treelens.treebank.withheld import require_words
-
-log = logging.getLogger(__name__)
 
 
 @with_keywords
@@ -35,7 +33,8 @@ def heads(
 ) -> Heads:
     """Rank every head on `treebank`, and score it on `test` or on its held-out last fifth."""
     source = ModelSource(model, loading)
-    selection = first_sentences(as_treebank(treebank), options.sentences)
+    test = apart_from(treebank, test)
+    selection = first_sentences(as_treebank(for_selecting(treebank)), options.sentences)
     require_words(selection)
     chosen_scheme = choose_scheme(options.scheme, selection)
     if test is not None:
@@ -48,6 +47,8 @@ def heads(
     else:
         cut = len(selection) - max(1, len(selection) // 5)
         selection, scored = selection[:cut], selection[cut:]
+    offered = len(selection)
+    selection = without_tested(selection, sentence_keys(scored))
     wanted = [name.lower() for name in options.relation or ()]
     relations_of = choose_relations(selection, chosen_scheme, wanted)
 
@@ -61,7 +62,4 @@ def heads(
             for side in (selection, scored)
         )
         frame = rank_and_score(loaded.info, ranking, scoring, relations_of)
-    found = Heads(frame, loaded.info, held_out=test is None, unranked=unranked)
-    if found.overlap:
-        log.warning("%s", describe_overlap(found.overlap, len(scored)))
-    return found
+    return Heads(frame, loaded.info, test is None, unranked, dropped=offered - len(selection))

@@ -2,21 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from treelens.analyses.judge.result import Judgement
 from treelens.analyses.judge.run import NOT_CAUSAL, column_for, run
-from treelens.api.trees import Text, each_of
 from treelens.errors import TreelensError
-from treelens.grammar.minimal_pairs import MinimalPair, plain_name, tidy
+from treelens.grammar.minimal_pairs import MinimalPair, plain_name
 from treelens.grammar.sources import Items, Pairs, by_paradigm, read_sources
-from treelens.grammar.surprisal import Surprisals, word_surprisals
 from treelens.models.source import ModelArgument, ModelSource
 from treelens.options.declaring import with_keywords
-from treelens.options.grammar import JudgeOptions, Masking, PairFormat
-from treelens.options.models import Loading, LoadingOrControl
-from treelens.treebank.sentence import Sentence
+from treelens.options.grammar import JudgeOptions, PairFormat
+from treelens.options.models import LoadingOrControl
 
 
 @with_keywords
@@ -84,35 +81,3 @@ def _grouping_column(by: str, paradigms: Mapping[str, Items]) -> str:
         if plain_name(name) == plain_name(by):
             return columns[name]
     raise TreelensError(f"the pairs have no column {by!r}. They have: {', '.join(columns)}")
-
-
-@with_keywords
-def surprisal(
-    sentences: str | Iterable[Text],
-    model: ModelArgument,
-    *,
-    options: Masking,
-    loading: Loading,
-) -> Surprisals:
-    """A frame of each word's `surprisal` in nats, with its `sentence`, `position` and `pieces`.
-
-    A string is split at its spaces, so a word keeps its punctuation. A list of words, or a tree, is
-    read with a space between the words. A masked model gives pseudo-log-likelihoods.
-    """
-
-    source = ModelSource(model, loading)
-    given = (
-        [sentences] if isinstance(sentences, str | Sentence) else each_of(sentences, "sentences")
-    )
-    words = [_words_of(sentence, number) for number, sentence in enumerate(given)]
-    with source.open(with_head=True) as loaded:
-        return word_surprisals(loaded, words, options.pll)
-
-
-def _words_of(sentence: Text, number: int) -> list[str]:
-    if isinstance(sentence, str):
-        sentence = sentence.split()
-    words = sentence.words if isinstance(sentence, Sentence) else list(each_of(sentence, "words"))
-    if not words or not all(isinstance(word, str) and word.strip() for word in words):
-        raise TreelensError(f"sentence {number} is empty, or holds something that is no word")
-    return list(map(tidy, words))

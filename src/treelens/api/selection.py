@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from treelens.api.parser import Parser
 from treelens.api.trees import Treebank, as_treebank
 from treelens.code_hash import code_hash, registered_hash
-from treelens.defaults import SELECTION_SENTENCES, START
+from treelens.defaults import ENSEMBLE_SIZE, SELECTION_SENTENCES, START
 from treelens.errors import TreelensError, option
 from treelens.files import PathLike
 from treelens.models.pieces import report_coverage
@@ -27,6 +27,7 @@ from treelens.registry import find_method, find_signal
 from treelens.store.cache import Arrays, cached_once
 from treelens.store.features import temporary_corpus
 from treelens.text.training import train_tokenizer
+from treelens.treebank.named import for_selecting
 from treelens.treebank.sampling import choose_sentences
 from treelens.treebank.schemes import choose_scheme
 from treelens.treebank.withheld import require_words
@@ -58,14 +59,19 @@ def select(
         model, loading = parser.model.name, replace(loading, revision=parser.model.revision)
     if parser is not None and loading.start == START:
         loading = replace(loading, start=parser.model.start_to_repeat)
-    method = options.method or ("weighted" if parser else "ensembles")
+    method = options.method or "weighted"
+    if options.method is None and options.heads != ENSEMBLE_SIZE:
+        raise TreelensError(
+            f"{option('heads', options.heads)} sets the size of an ensemble, and the default "
+            f"method weighs all heads: add {option('method', 'ensembles')}"
+        )
     chosen_method = find_method(method)
     if layer is not None and chosen_method.signal == "attention":
         raise TreelensError(
             f"a layer is for the probes on hidden states, and {method} reads attention"
         )
     source = ModelSource(cast(ModelArgument, model), loading)
-    every = as_treebank(treebank)
+    every = as_treebank(for_selecting(treebank))
     size = min(SELECTION_SENTENCES, len(every)) if options.sentences is None else options.sentences
     chosen = [every[number] for number in choose_sentences(every, size, options.seed)]
     require_words(chosen)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from treelens.analyses.reducibility.annotation import CAUSAL_WARNING, annotate
+from treelens.analyses.reducibility.annotation import annotate
 from treelens.analyses.reducibility.run import score_tasks
 from treelens.api.trees import Text, Tree, as_tree, as_trees
 from treelens.conventions import Floats
@@ -58,8 +58,6 @@ def reducibility(
     trees = as_trees(sentences)
     require_words(trees)
     with ModelSource(model, loading).open() as loaded:
-        if loaded.info.causal:
-            log.warning("%s is causal: %s", loaded.info.name, CAUSAL_WARNING)
         coverage = loaded.tokenizer.measure(tree.words for tree in trees)
         phrases = [
             options.algorithm == "d" and allows_phrases(covered, options.longest_sentence)
@@ -87,7 +85,6 @@ def reducibility(
                 exponent=options.exponent,
                 windowed=covered.windowed,
                 has_phrases=has_phrases,
-                causal=loaded.info.causal,
             )
         )
         for tree, spans, covered, has_phrases in zip(trees, scores, coverage, phrases, strict=True)

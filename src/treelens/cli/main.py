@@ -70,5 +70,7 @@ def main() -> None:
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except (TreelensError, OSError) as error:
         sys.exit(f"error: {error}")

@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from treelens.cli.outputs import protect_inputs
+import treelens
+from treelens.cli import shared
+from treelens.cli.outputs import deliver, protect_inputs
 from treelens.cli.shared import Output, SchemeOption, emit
 from treelens.errors import TreelensError
 
@@ -57,3 +59,13 @@ def convert(
     if not detect_scheme(sentences).modifiable:
         log.warning("the labels are not UD's, for which the modifications are made")
     emit(list(map(modify_sentence, sentences)), output)
+
+
+def treebanks(
+    query: Annotated[
+        str | None, Argument(help="A language, its code, a family or a part of a name.")
+    ] = None,
+    as_json: shared.AsJson = False,
+) -> None:
+    """List UD's treebanks, what each has, and which questions it can answer."""
+    deliver(treelens.treebanks(query), None, as_json=as_json)

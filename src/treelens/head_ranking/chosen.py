@@ -12,7 +12,7 @@ import pandas as pd
 
 from treelens.errors import TreelensError
 from treelens.head_ranking.ranking import by_selection_hits
-from treelens.head_ranking.table_file import read_head_table, tidy_head_table
+from treelens.head_ranking.table_file import read_head_table, require_same_model, tidy_head_table
 from treelens.models.identity import Head, ModelInfo
 
 log = logging.getLogger(__name__)
@@ -59,12 +59,9 @@ class HeadChoice:
                 known.setdefault((row["layer"], row["head"]), filled)
         return known
 
-    def require_model(self, model: ModelInfo) -> None:
-        table = self.table
-        if table is not None and "model" in table and table["model"].iloc[0] != model.title:
-            log.warning(
-                "the heads were ranked on %s, not on %s", table["model"].iloc[0], model.name
-            )
+    def require_model(self, model: ModelInfo, allow_other_weights: bool = False) -> None:
+        if self.table is not None and not allow_other_weights:
+            require_same_model(self.table, model)
         try:
             for head in self.heads:
                 model.index(*head)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from treelens.conventions import Bools
 from treelens.errors import TreelensError
+from treelens.head_ranking.table_file import weights_mark
 from treelens.head_ranking.tag_baseline import Tagged, TagRule, has_tags
 from treelens.head_ranking.tally import HeadTally, Key, Mark
 from treelens.models.identity import ModelInfo
@@ -81,10 +82,10 @@ def rank_and_score(
     rules: dict[Key, TagRule] = {}
     if has_tags(selection[0]) and has_tags(test[0]):
         examples, tagged = Tagged(selection[0]), Tagged(test[0])
-        rules = {key: examples.commonest_rule(arcs, key[1]) for key, arcs in ranked.arcs.items()}
+        rules = {key: examples.commonest_rule(arcs) for key, arcs in ranked.arcs.items()}
 
     def is_hard(key: Key, arcs: Arcs) -> Bools:
-        return ~tagged.hits(rules[key], arcs, key[1]) if key in rules else np.zeros(arcs.size, bool)
+        return ~tagged.hits(rules[key], arcs) if key in rules else np.zeros(arcs.size, bool)
 
     scored = tally_heads(model, *test, relations_of, resample=True, mark=is_hard)
     table = _head_table(model, ranked, scored, rules)
@@ -98,6 +99,7 @@ def rank_and_score(
         overlap=count_overlap(sentence_keys(selection[0]), test[0]),
         start=model.start,
         **table.reindex(columns=list(TAG_COLUMNS)).astype({"beats_tags": "boolean"}),
+        weights=weights_mark(model),
     )
 
 

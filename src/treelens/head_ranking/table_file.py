@@ -6,8 +6,9 @@ import re
 
 import pandas as pd
 
-from treelens.errors import TreelensError
+from treelens.errors import TreelensError, option
 from treelens.files import PathLike
+from treelens.models.identity import ModelInfo
 from treelens.treebank.encoding import read_lines
 
 _NEEDED = ("relation", "layer", "head", "selection_depacc")
@@ -77,3 +78,22 @@ def _numbers(cells: pd.Series, name: str, source: str) -> pd.Series:
             f"{source} has {cells[wrong].iloc[0]!r} under {name}, where {kind} belongs"
         )
     return numbers
+
+
+def weights_mark(model: ModelInfo) -> str | None:
+    """The digest of its weights, behind a letter so that no spreadsheet takes it for a number."""
+    return f"w{model.digest}" if model.digest else None
+
+
+def require_same_model(table: pd.DataFrame, model: ModelInfo) -> None:
+    """By the weights where the table records them, and else by the name."""
+    marks, names = (
+        set(table[key].dropna()) - {""} if key in table else set() for key in ("weights", "model")
+    )
+    is_same = marks == {weights_mark(model)} if marks and model.digest else names <= {model.title}
+    if not is_same:
+        raise TreelensError(
+            f"the heads were ranked on another model, {' and '.join(sorted(names))}, whose weights "
+            f"are not known to be those of {model.title}. Rank them again, or if you mean it, "
+            f"pass {option('allow_other_weights')}."
+        )

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 from treelens.errors import TreelensError
 from treelens.models.fast_layers import is_hooked, is_plain_bert, speed_up
 from treelens.models.linear import MakeLinear
+from treelens.models.own_code import has_own_code
 from treelens.models.shape import is_unmodified
 
 # Their forward pass changes nothing in the network. Others may, as ESM does in its rotary cache.
@@ -43,6 +44,17 @@ def _keep_wanted(states: Tensor) -> Tensor:
     return states[rows, columns][None]
 
 
+def _project_in_float32(module: Any, given: Outputs, logits: Tensor) -> Tensor | None:
+    """In 16 bits two logits are often equal, and a tie would count as a wrong answer."""
+    if logits.dtype.itemsize > 2 or module.weight.is_meta:
+        return None
+    with torch.autocast(logits.device.type, enabled=False):
+        states = given[0].float()
+        # In parts, since a wide copy of the whole matrix could take gigabytes.
+        parts = [states @ part.float().T for part in module.weight.split(2**14)]
+        return torch.cat(parts, -1) + (0 if module.bias is None else module.bias.float())
+
+
 class Engine:
     """Any architecture, through its own forward pass. It leaves hooks on the network.
 
@@ -50,6 +62,7 @@ class Engine:
     predictor: the network with its language-model head, if it was loaded with one
     make_linear: for a network that treelens may change, what to make its linear layers from
     concurrent: whether two threads may run it at once
+    lag: how many positions before a masked piece its prediction stands
     """
 
     def __init__(
@@ -60,6 +73,7 @@ class Engine:
         make_linear: MakeLinear | None = None,
     ) -> None:
         self.network, self.predictor, self.sources = network, predictor, sources
+        self.lag = 0
         on_cpu = all(weight.device.type == "cpu" for weight in network.parameters())
         self._make_linear = make_linear if on_cpu else None
         is_stateless = network.config.model_type in STATELESS_FAMILIES and is_unmodified(network)
@@ -69,10 +83,16 @@ class Engine:
         if predictor is None:
             return
         # Past the last attention no position needs another, so only the wanted ones go on.
+        # A model's own code may lay its states out in any way, so it is left whole.
+        if has_own_code(predictor):
+            return
         vocabulary = predictor.get_output_embeddings()
         vocabulary.register_forward_pre_hook(
             lambda _, given: (*map(_keep_wanted, given[:1]), *given[1:])
         )
+        projection = getattr(vocabulary, "base_layer", vocabulary)
+        if type(projection) is nn.Linear:
+            projection.register_forward_hook(_project_in_float32, prepend=True)
         if is_plain_bert(network) and not network.config.chunk_size_feed_forward:
             last = network.encoder.layer[-1]
             last.attention.output.register_forward_hook(

@@ -27,7 +27,14 @@ def speed_up(whole: Any, make_linear: MakeLinear) -> None:
             _fuse(layer, make_linear)
     if is_large and make_linear is fastest_linear and not needs_widening(whole.dtype):
         return
-    for module in whole.modules():
+    # PEFT adds to these layers' weights for the length of each pass, so a copy would miss it.
+    adapted = {
+        inner
+        for wrapper in whole.modules()
+        if type(wrapper).__name__ == "ParamWrapper"
+        for inner in wrapper.modules()
+    }
+    for module in set(whole.modules()) - adapted:
         # The exact types: an adapter's layer is also called Linear, and shows the base's weight.
         if type(module) in (nn.Linear, Conv1D) and module.weight is not None:
             weight = module.weight.T if type(module) is Conv1D else module.weight

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import torch
 import transformers
-from torch import Tensor
+from torch import Tensor, nn
 
 from treelens.cache import digest_of, remembered
 from treelens.models.engine import Engine
@@ -77,3 +77,31 @@ def _values(network: Any, name: str, weight: Tensor) -> Tensor:
 
 def _as_bytes(values: Tensor) -> Any:
     return values.to("cpu", torch.float32).contiguous().numpy()
+
+
+def fingerprint_in_memory(network: Any) -> str | None:
+    """A digest of a user's network as it stands. None if what no digest shows may change it."""
+    modules = list(network.modules())
+    hooks = [
+        hook
+        for module in modules
+        for hook in (*module._forward_hooks.values(), *module._forward_pre_hooks.values())
+        if not getattr(hook, "__module__", "").startswith(("transformers.", "accelerate."))
+    ]
+    hooks += [
+        *nn.modules.module._global_forward_hooks,
+        *nn.modules.module._global_forward_pre_hooks,
+    ]
+    is_patched = any("forward" in vars(module) for module in modules)
+    if hooks or is_patched or any(map(torch.is_autocast_enabled, ("cpu", "cuda", "mps"))):
+        return None
+    digest = hashlib.sha256()
+    for name, tensor in (*network.named_parameters(), *network.named_buffers()):
+        digest.update(name.encode())
+        for part in _values(network, name, tensor).split(_VALUES_AT_ONCE):
+            digest.update(_as_bytes(part).data)
+    numbers = [
+        [type(module).__name__, *(v for v in vars(module).values() if type(v) in (int, float))]
+        for module in modules
+    ]
+    return digest_of([digest.hexdigest(), numbers])

@@ -24,6 +24,7 @@ from treelens.models.devices import (
 from treelens.models.hub import first_line, has_tokenizer, locate_model, locate_small_files
 from treelens.models.identity import ModelSpec
 from treelens.models.model_files import adapter_base, weight_bytes
+from treelens.models.own_code import load_own, own_loader
 from treelens.models.shape import PRUNED
 
 NO_HEAD = "has no language-model head, so it gives no probabilities to compare"
@@ -94,7 +95,8 @@ class ModelFolder:
         """In float32 on the CPU, so that a seed gives the same weights on every device."""
         with self.explaining_failures(), torch.random.fork_rng(devices=[]):
             torch.manual_seed(self.spec.random_seed)
-            whole = (self._loader(True) if with_head else transformers.AutoModel).from_config(
+            bare = self._own_loader(False) or transformers.AutoModel
+            whole = (self._loader(True) if with_head else bare).from_config(
                 self.config, attn_implementation="eager", dtype=torch.float32, **self._trust
             )
         return _for_reading(whole if with_head else text_encoder(whole))
@@ -111,7 +113,31 @@ class ModelFolder:
                 return network.to(self.device)
             return spread(network, device_map)
 
+    def _own_loader(self, with_head: bool) -> Any:
+        return own_loader(self.config, with_head) if self.spec.trust_remote_code else None
+
+    def _read(self, with_head: bool, dtype: torch.dtype, device_map: Any) -> tuple[Any, Any]:
+        """The network, and transformers' record of the weights that did not fit."""
+        own = self._own_loader(with_head)
+        if own and not getattr(self.config, "quantization_config", None):
+            self.config._attn_implementation = "eager"
+            whole, missing = load_own(own, self.config, self.base, dtype)
+            whole = spread(whole, device_map) if device_map == "auto" else whole.to(device_map[""])
+            return whole, {"mismatched_keys": [], "missing_keys": missing}
+        return self._loader(with_head).from_pretrained(
+            self.base,
+            dtype=dtype,
+            device_map=device_map,
+            attn_implementation="eager",
+            use_kernels=False,
+            output_loading_info=True,
+            ignore_mismatched_sizes=True,
+            **self._trust,
+        )
+
     def _loader(self, with_head: bool) -> Any:
+        if own := self._own_loader(with_head):
+            return own
         adapted = trained_class(self.path) if self.adapts else None
         if not with_head:
             # An adapter that names no class may have been put on the base as that was saved.
@@ -129,16 +155,7 @@ class ModelFolder:
 
     def _load(self, with_head: bool, dtype: torch.dtype, device_map: Any) -> Any:
         with self.explaining_failures():
-            whole, loading = self._loader(with_head).from_pretrained(
-                self.base,
-                dtype=dtype,
-                device_map=device_map,
-                attn_implementation="eager",
-                use_kernels=False,
-                output_loading_info=True,
-                ignore_mismatched_sizes=True,
-                **self._trust,
-            )
+            whole, loading = self._read(with_head, dtype, device_map)
             network = whole if with_head else text_encoder(whole)
             if misfits := _needed([key for key, *_ in loading["mismatched_keys"]], whole, network):
                 raise ValueError(

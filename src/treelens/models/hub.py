@@ -6,13 +6,20 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import hf_hub_download, snapshot_download
+from huggingface_hub import (
+    hf_hub_download,
+    is_offline_mode,
+    snapshot_download,
+    try_to_load_from_cache,
+)
 from huggingface_hub.errors import EntryNotFoundError, GatedRepoError
 from tqdm import tqdm
 
 from treelens.errors import TreelensError
 from treelens.models.identity import ModelSpec
 from treelens.models.model_files import ADAPTER_CONFIG, SMALL_FILES, WEIGHTS
+
+_TEMPLATE = "chat_template.jinja"
 
 
 class _Silent(tqdm):
@@ -88,12 +95,21 @@ def _snapshot(spec: ModelSpec) -> Path:
             folder = _download(spec.name, commit, [*small_files, weights], offline=True)
             has_text = has_tokenizer(folder) or "adapter" in weights
             if _is_whole(folder, weights) and has_text and _has_its_code(folder, spec):
+                _add_template(folder, spec)
                 return folder
     for weights in WEIGHTS:
         folder = _download(spec.name, commit, [*small_files, weights], offline=False)
         if _is_whole(folder, weights):
             return folder
     raise FileNotFoundError("it has no PyTorch weights, or they are not cached for use offline")
+
+
+def _add_template(folder: Path, spec: ModelSpec) -> None:
+    """A cached copy may lack the chat template. Only a model that generates text has one."""
+    if folder.joinpath("generation_config.json").is_file() and not is_offline_mode():
+        with suppress(Exception):  # most models have none, which the Hub's client remembers
+            if try_to_load_from_cache(spec.name, _TEMPLATE, revision=folder.name) is None:
+                hf_hub_download(spec.name, _TEMPLATE, revision=folder.name, etag_timeout=2)
 
 
 def _has_its_code(folder: Path, spec: ModelSpec) -> bool:

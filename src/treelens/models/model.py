@@ -13,6 +13,7 @@ from treelens.models.fingerprint import Fingerprints, fingerprint_folder, finger
 from treelens.models.folder import NO_HEAD, ModelFolder, text_encoder
 from treelens.models.identity import ModelInfo, ModelSpec
 from treelens.models.linear import Int8Linear, MakeLinear, fastest_linear
+from treelens.models.own_code import has_own_code, prediction_lag
 from treelens.models.pieces import WordTokenizer
 from treelens.models.shape import find_shape, find_window, input_device
 from treelens.models.sites import Sites
@@ -79,7 +80,7 @@ def assemble(
         log.warning(
             "%s is not causal, so it keeps its own special tokens, whatever the start", spec.name
         )
-    if with_head and whole.get_output_embeddings() is None:
+    if with_head and not has_own_code(whole) and whole.get_output_embeddings() is None:
         raise Unanswerable(f"{spec.name} {NO_HEAD}")
     if with_head and not shape.causal and pieces.mask_token_id is None:
         raise Unanswerable(f"{spec.name} is not causal, and its tokenizer has no mask token")
@@ -96,6 +97,8 @@ def assemble(
         start=name_of(tokenizer.prefix, pieces) if shape.causal else None,
     )
     engine = Engine(network, shape.sources, whole if with_head else None, make_linear)
+    if with_head and has_own_code(whole) and not shape.causal:
+        engine.lag = prediction_lag(whole, pieces, sample.device)
     sites = Sites(network, shape.sources, info, sample)
     if with_head and make_linear is Int8Linear:
         sites.heads_are_sound()  # now, since int8 layers would have no gradient to check by

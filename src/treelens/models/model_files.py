@@ -8,12 +8,12 @@ from treelens.cache import remembered
 from treelens.errors import TreelensError
 from treelens.files import read_json, sha256
 
-SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tiktoken")
+SMALL_FILES = ("*.json", "*.txt", "*.model", "*.spm", "*.codes", "*.tiktoken", "*.jinja")
 WEIGHTS = ("model*.safetensors", "pytorch_model*.bin", "adapter_model.*")
 ADAPTER_CONFIG = "adapter_config.json"
 _TOKENIZER = (
     *("tokenizer*", "*_tokens*.json", "*vocab*", "merges.txt", "*.model", "*.spm"),
-    *("*.codes", "*.tiktoken"),
+    *("*.codes", "*.tiktoken", "*.jinja"),
 )
 # A Trainer leaves logs and results beside the model, and those are no part of it.
 _DEFINING = (*WEIGHTS, "config.json", ADAPTER_CONFIG, "*.index.json", "*.py", *_TOKENIZER)

@@ -1,10 +1,10 @@
 """The model that a call names. It loads only when needed, since torch takes seconds to import."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
-from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
@@ -13,6 +13,7 @@ from treelens.defaults import DEVICE, PRECISION
 from treelens.errors import TreelensError
 from treelens.files import PathLike
 from treelens.models.identity import ModelSpec
+from treelens.models.model_files import content_digest
 from treelens.models.position import POSITION_MODELS, PositionControl, position_model
 from treelens.options.models import Loading, LoadingOrControl
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 # A Hugging Face name, a folder, or (network, tokenizer).
 ModelArgument: TypeAlias = PathLike | tuple[Any, Any]
+# The Hub model that was loaded last. A folder may be saved over between two calls, so none is kept.
+_kept: dict[tuple[ModelSpec, bool], "Model"] = {}
 
 
 class ModelSource:
@@ -52,51 +55,68 @@ class ModelSource:
         self._loaded: dict[bool, Model] = {}
 
     @contextmanager
-    def open(self, with_head: bool = False) -> Iterator["Model"]:
-        """A model in memory is borrowed anew each time, so that its current weights are read."""
+    def open(self, with_head: bool = False, identify: bool = False) -> Iterator["Model"]:
+        """A model in memory is borrowed anew each time, so that its current weights are read.
+
+        To `identify` it reads every weight, which is otherwise spared where it has its head.
+        """
         if not self._is_position:
-            with self._open(with_head) as model:
+            with self._open(with_head, identify) as model:
                 yield model
             return
         if with_head:
             raise TreelensError("the position control has attention, but gives no probabilities")
         causal = self.spec.name == position_model(True).name
         if self.spec.name not in POSITION_MODELS:
-            with self._open(False) as model:
+            with self._open(False, False) as model:
                 causal = model.info.causal
         yield cast("Model", PositionControl(position_model(causal)))
 
     @contextmanager
-    def _open(self, with_head: bool) -> Iterator["Model"]:
+    def _open(self, with_head: bool, identify: bool) -> Iterator["Model"]:
         if self.in_memory is not None:
             from treelens.models.borrowing import borrow_model
+            from treelens.models.fingerprint import fingerprint_in_memory
 
-            # Nothing that is made from probabilities is tied to the weights, as a parser is.
-            identify = self._cache or not with_head
+            network = self.in_memory[0]
+            can_cache = self._cache and hasattr(network, "named_buffers")
+            content = fingerprint_in_memory(network) if can_cache else None
+            identify = identify or not with_head
             with borrow_model(*self.in_memory, self.spec, with_head, identify) as model:
-                yield self._with_cache_key(model)
+                yield _with_cache_key(model, content)
             return
         if with_head not in self._loaded:
-            # A folder may be saved over between two calls, so only a hub's model is kept.
-            is_folder = Path(self.spec.name).expanduser().is_dir()
-            model = (_load if is_folder else _load_and_keep)(self.spec, with_head)
-            self._loaded[with_head] = self._with_cache_key(model)
+            folder = Path(self.spec.name).expanduser()
+            model = _load(self.spec, with_head, keep=not folder.is_dir())
+            files = (
+                content_digest(folder)
+                if folder.is_dir()
+                else f"{model.info.name} {model.info.revision}"
+            )
+            content = f"{files} {model.info.digest}" if self._cache else None
+            self._loaded[with_head] = _with_cache_key(model, content)
         yield self._loaded[with_head]
 
-    def _with_cache_key(self, model: "Model") -> "Model":
-        if not self._cache:
-            return model
-        from treelens.models.fingerprint import fingerprint_settings
 
-        settings = [fingerprint_settings(model.engine), model.precision, model.device.type]
-        wrapping = [model.tokenizer.wrap([]), model.tokenizer.room]
-        return replace(model, cache_key=digest_of([model.info.digest, settings, wrapping]))
+def _with_cache_key(model: "Model", content: Any) -> "Model":
+    """`content` stands for the model's weights. With None, nothing is cached."""
+    if content is None:
+        return model
+    from treelens.models.fingerprint import fingerprint_settings
+
+    settings = [fingerprint_settings(model.engine), model.precision, model.device.type]
+    wrapping = [model.tokenizer.wrap([]), model.tokenizer.room]
+    return replace(model, cache_key=digest_of([content, settings, wrapping]))
 
 
-def _load(spec: ModelSpec, with_head: bool) -> "Model":
+def _load(spec: ModelSpec, with_head: bool, keep: bool) -> "Model":
     from treelens.models.model import load_model
 
-    return load_model(spec, with_head)
-
-
-_load_and_keep = lru_cache(maxsize=1)(_load)
+    if (spec, with_head) in _kept:
+        return _kept[spec, with_head]
+    _kept.clear()
+    gc.collect()  # a network's hooks hold it in a cycle, and two must not be in memory at once
+    model = load_model(spec, with_head)
+    if keep:
+        _kept[spec, with_head] = model
+    return model

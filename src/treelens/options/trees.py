@@ -35,7 +35,7 @@ class SelectOptions(Labels):
     method: str | None = declare(
         None,
         f"{', '.join(BUILT_IN_METHODS)}. ensembles is the paper's, and needs the gold root; "
-        "weighted gives the best trees from attention.",
+        "weighted, the default, gives the best trees from attention.",
     )
     sentences: Count | None = declare(
         None, f"How many to select on; by default {SELECTION_SENTENCES:,}."

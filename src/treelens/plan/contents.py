@@ -29,7 +29,13 @@ def target_analyses(layout: RunPlan, targets: Iterable[str]) -> list[str]:
 def whole_run(layout: RunPlan) -> list[str]:
     kept = {analysis.name for analysis in layout.analyses}.intersection(kept_targets(layout))
     pages = (f"{layout.root}/{name}" for name in ("report.html", "scores.tsv", "summary.txt"))
-    return [*pages, *report_inputs(layout), *(target_record(layout, name) for name in sorted(kept))]
+    checks = (layout.script_check(*setup) for setup in layout.grid.setups)
+    return [
+        *pages,
+        *(() if layout.grid.is_papers else checks),
+        *report_inputs(layout),
+        *(target_record(layout, name) for name in sorted(kept)),
+    ]
 
 
 def all_items() -> dict[str, tuple[Analysis, Item]]:

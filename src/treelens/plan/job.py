@@ -59,6 +59,8 @@ def running(snakemake: Any) -> Iterator[Job]:
         # Jobs run side by side, and one thread gives the same sums on any count of cores.
         with threadpool_limits(1, user_api="blas"):
             yield Job(snakemake)
+    except KeyboardInterrupt:
+        sys.exit(130)
     except TreelensError as error:
         log.error("error: %s", error)
         sys.exit(1)

@@ -1,20 +1,35 @@
-"""A language's name, for pages that people read."""
+"""A language's name and family, for pages that people read."""
 
 import re
 from collections.abc import Mapping
 from typing import Any
 
+from treelens.treebank.catalogue import catalogue, treebanks_named
 
-def language_name(settings: Mapping[str, Any], code: str) -> str:
-    """Its `name` in the config, or else its ISO 639 name, with what follows a hyphen in its key."""
-    import pycountry
 
-    if name := settings["languages"].get(code, {}).get("name"):
+def language_name(settings: Mapping[str, Any], key: str) -> str:
+    """Its `name` in the config, or else its code's name, with what follows a hyphen in its key."""
+    names = {code: _name(code, entry) for code, entry in settings["languages"].items()}
+    name = names.get(key) or _name(key, {})
+    if list(names.values()).count(name) < 2:
         return name
-    first, *rest = re.split("[-_]", code, maxsplit=1)
-    known = (
-        pycountry.languages.get(**{f"alpha_{len(first)}": first}) if len(first) in (2, 3) else None
-    )
-    if known is None:
-        return code
-    return " ".join([known.name.partition(" (")[0], *(f"({part})" for part in rest)])
+    treebank = settings["languages"][key]["evaluation"].get("name", key)
+    return f"{name} ({treebank.rpartition('-')[2]})"
+
+
+def _name(key: str, entry: Mapping[str, Any]) -> str:
+    if entry.get("name"):
+        return entry["name"]
+    code, *rest = re.split("[-_]", key, maxsplit=1)
+    name = next((each.language for each in catalogue().values() if each.code == code), None)
+    if name is None and len(code) in (2, 3):
+        import pycountry  # slow to import
+
+        known = pycountry.languages.get(**{f"alpha_{len(code)}": code})
+        name = known and known.name.partition(" (")[0]
+    return " ".join([name, *(f"({part})" for part in rest)]) if name else key
+
+
+def language_family(settings: Mapping[str, Any], key: str) -> str:
+    known = treebanks_named(re.split("[-_]", key)[0])
+    return settings["languages"][key].get("family") or (known[0].family if known else "Other")

@@ -1,6 +1,8 @@
 """The paths of a run's files, and what each is made from."""
 
 import math
+import os
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -9,7 +11,7 @@ from treelens.errors import TreelensError
 from treelens.models.model_files import content_digest, tokenizer_digests
 from treelens.plan.checkpoints import resolve_series, split_key
 from treelens.plan.grid import Grid
-from treelens.plan.sources import Source, resolve_sources, sentence_lengths
+from treelens.plan.sources import Source, resolve_sources, sentence_lengths, tested_keys
 from treelens.plan.trials import (
     EVALUATION,
     NONCE_SUFFIX,
@@ -40,6 +42,8 @@ class Layout:
         self.grid = grid
         self.settings = grid.settings
         self.root: str = grid.settings["results"].rstrip("/")
+        if os.path.normpath(self.root) == ".":  # Snakemake takes no path that starts with ./
+            self.root = os.getcwd()
         self.sources = cache(self._sources)
         self.lengths = cache(self._lengths)
         self.series = cache(lambda key: resolve_series(key, self.settings["models"][key]))
@@ -126,7 +130,7 @@ class Layout:
         if language not in self.settings["languages"]:
             raise TreelensError(f"unknown language {language!r}: add it to the config")
         entry = self.settings["languages"][language]
-        if role in ("selection", EVALUATION):
+        if role in ("selection", EVALUATION, "lexicon"):
             return entry[role]
         if role in PAIR_ROLES:
             side, named = role.removeprefix("pairs-"), entry.get("pairs") or entry
@@ -169,6 +173,8 @@ class Layout:
         """Of the sentences that will be used. A file that is still to be downloaded has none."""
         files = [source.local for source in self.sources(language, role) if source.local]
         lengths = [length for file in files for length in sentence_lengths(file)]
+        if self.treebank_settings(language, role).get("half"):
+            lengths = lengths[: len(lengths) // 2]
         return lengths[: self.sentence_limit(language, role)]
 
     def model_settings(self, model: str) -> dict[str, Any]:
@@ -193,3 +199,33 @@ class Layout:
         folder = Path(entry["name"]).expanduser()
         files = tokenizer_digests(folder) if folder.is_dir() else None
         return {"name": entry["name"], "revision": entry.get("revision"), "files": files}
+
+    def pair_lexicon(self, language: str) -> list[str]:
+        """The treebank that adds forms to a language's pairs, if the config names one."""
+        has_one = "lexicon" in self.settings["languages"][language]
+        return [self.treebank(language, "lexicon")] if has_one else []
+
+    def tested_elsewhere(self, language: str) -> list[str]:
+        """The keys of the selection's sentences that a further test set on this machine has too."""
+
+        def keys(roles: Sequence[str]) -> set[str]:
+            files = (source.local for role in roles for source in self.sources(language, role))
+            return {key for file in files if file for key in tested_keys(file)}
+
+        further = keys(self.roles(language)[2:])
+        return sorted(further and further & keys(["selection"]))
+
+    def export(self, name: str, alternative: str, opening: str) -> str:
+        """Where a file with a common name goes. One of the user's own is never replaced.
+
+        Ours begins with `opening`.
+        """
+        path = Path(self.root, name)
+        is_users = path.is_file() and not path.read_bytes().startswith(opening.encode())
+        return (
+            ""
+            f"{self.root}/{alternative if is_users or path.resolve().parent == Path.cwd() else name}"
+        )
+
+    def script_check(self, language: str, model: str) -> str:
+        return f"{self.root}/checks/{language}/{model}.json"

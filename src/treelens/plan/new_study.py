@@ -1,5 +1,6 @@
 """The config that `treelens init` writes."""
 
+import logging
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -10,35 +11,43 @@ import yaml
 from treelens.errors import TreelensError
 from treelens.models.hub import current_commit, locate_model
 from treelens.models.identity import ModelSpec
+from treelens.models.names import labelled_models, short_names
+from treelens.plan.named_languages import as_entry, language_by_name
 from treelens.plan.settings import load_settings
-from treelens.plan.sources import TO_FILL_IN
 from treelens.plan.trials import model_key
+from treelens.treebank.catalogue import find_treebank
+from treelens.treebank.named import apart_from, for_selecting, is_named
 from treelens.treebank.nonce import nonce_treebank
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.schemes import detect_scheme, require_same_scheme
 from treelens.treebank.withheld import require_words
 
+log = logging.getLogger(__name__)
+
 _TEMPLATE = """\
 # A study of your own: `treelens run` runs it. A model that you add here repeats no finished work.
 papers: false
 
-# Can trees be read from the model? Do single heads track a relation? Does it get agreement right
-# (pairs and judge)? Which heads make it do so (trace)?
+# Can trees be read from the model? Do single heads track a relation? Does it get the grammar right
+# (pairs and judge)? Which heads make it do so (trace)? A question that you take out costs nothing.
 analyses: [trees, heads, pairs, judge, trace]
 
-# `name` is a Hugging Face name or a local folder. `revision` pins a commit.
+# `name` is a Hugging Face name or a local folder. `revision` pins a commit. Models that have the
+# same `condition` are seeds of one recipe.
 models:
 {models}
 
-# Heads are chosen on `selection` and scored on `evaluation`. Each is a UD treebank (name, tag and
-# splits) or your own `files`. `test_sets` may name more, to be scored without selecting again.
+# A language is one line, such as `eu: ud:Basque-BDT`; `treelens treebanks` lists the names. Or give
+# it a `selection` to choose heads on and an `evaluation` to score them on, each a name or a file.
 languages:
 {languages}
 
 # Fewer sentences are quicker, and less sure.
 selection_sentences: 1000
+
 # Beside the head ensembles: weighted, rooted or tree; on states, structural, bilinear or combined.
 methods: [weighted]
+
 # The same methods on an untrained copy of each model (random), on heads that know only position,
 # and on senseless words in the same trees (nonce, which needs tags).
 controls: [{controls}]
@@ -46,40 +55,39 @@ controls: [{controls}]
 
 
 def study_config(
-    models: Sequence[str], languages: Sequence[str], selection: str | None, test: str | None
+    models: Sequence[str], languages: Sequence[str], selections: Sequence[str], tests: Sequence[str]
 ) -> str:
-    if (selection or test) and len(languages) > 1:
-        raise TreelensError("--selection and --test go with one --language")
-    treebanks = {code: _treebanks(code, selection, test) for code in languages}
-    entries: dict[str, dict[str, str]] = {}
-    for name in dict.fromkeys(models):
-        entries[model_key(name.rstrip("/").rpartition("/")[2], entries)] = _pinned(name)
-    model_lines = [line for key, entry in entries.items() for line in _entry(key, entry)]
-    language_lines = [
-        line
-        for code, treebank in treebanks.items()
-        for line in _entry(code, treebank | {"models": [*entries]})
-    ]
-    has_nonce = all(_allows_nonce(treebank["evaluation"]) for treebank in treebanks.values())
+    """The first selection and test go with the first language, and so on."""
+    if len(selections) != len(tests) or len(tests) > len(languages):
+        raise TreelensError(
+            "give one --selection and one --test for each --language that has files of your own, "
+            "and name those languages first"
+        )
+    entries: dict[str, Any] = {}
+    for code, selection, test in zip(languages, selections, tests, strict=False):
+        if code in entries:
+            raise TreelensError(f"--language {code} is given twice: name one {code}-2")
+        entries[code] = _own_language(code, selection, test)
+    entries = entries | dict(map(_named_language, languages[len(tests) :])) | entries
+    labelled = labelled_models(models)
+    keyed: dict[str, dict[str, str]] = {}
+    for (condition, name), short in zip(labelled, short_names(labelled), strict=True):
+        keyed[model_key(short, keyed)] = _pinned(name) | (
+            {"condition": condition} if condition else {}
+        )
     return _TEMPLATE.format(
-        models="\n".join(model_lines),
-        languages="\n".join(language_lines),
-        controls="random, position" + ", nonce" * has_nonce,
+        models="\n".join(line for item in keyed.items() for line in _entry(*item)),
+        languages="\n".join(line for item in entries.items() for line in _entry(*item)),
+        controls="random, position" + ", nonce" * all(map(_allows_nonce, tests)),
     )
 
 
-def _allows_nonce(treebank: dict[str, Any]) -> bool:
-    """The default languages' treebanks do. One that is still to be named might not."""
+def _allows_nonce(path: str) -> bool:
     try:
-        for path in treebank.get("files", ()):
-            nonce_treebank(read_treebank(path), seed=0, quiet=True)
+        is_named(path) or nonce_treebank(read_treebank(path), seed=0, quiet=True)
     except TreelensError:
         return False
     return True
-
-
-def lines_to_fill(text: str) -> list[int]:
-    return [number for number, line in enumerate(text.split("\n"), 1) if TO_FILL_IN in line]
 
 
 def _pinned(name: str) -> dict[str, str]:
@@ -89,26 +97,43 @@ def _pinned(name: str) -> dict[str, str]:
     return {"name": name, "revision": current_commit(name)}
 
 
-def _treebanks(code: str, selection: str | None, test: str | None) -> dict[str, Any]:
+def _named_language(name: str) -> tuple[str, Any]:
+    papers = load_settings()["languages"]
+    key, line = language_by_name(name, papers)
+    if line is None:
+        roles = {
+            role: papers[key][role]
+            for role in ("selection", "evaluation", "pairs")
+            if role in papers[key]
+        }
+        used = " and ".join(
+            f"{roles[role]['name']} {roles[role]['tag']}" for role in list(roles)[:2]
+        )
+        log.info("%s: the treebanks of the papers, %s", name, used)
+        return key, roles
+    treebank = find_treebank(line[3:])
+    if treebank.obstacle:
+        raise TreelensError(f"{treebank.name} cannot be studied: {treebank.obstacle}")
+    cut = "" if treebank.selection_split else "; its test split is cut in two"
+    log.info("%s: %s%s", name, treebank.describe(), cut)
+    return key, line
+
+
+def _own_language(code: str, selection: str, test: str) -> dict[str, Any]:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", code):
         raise TreelensError(f"{code!r} is no language code: use letters, digits and hyphens")
-    known = load_settings()["languages"].get(code, {})
-    found: dict[str, Any] = {}
-    read = []
-    for role, path in (("selection", selection), ("evaluation", test)):
-        if path:
-            read.append(read_treebank(path))
-            require_words(read[-1], path)
-        found[role] = {"files": [path]} if path else known.get(role, {"files": [TO_FILL_IN]})
-    if "pairs" in known and not read:
-        found["pairs"] = known["pairs"]
-    if read:
-        require_same_scheme(read[0], read[-1])
-        found["scheme"] = detect_scheme(read[0]).name
-    return found
+    paths = {"selection": for_selecting(selection), "evaluation": apart_from(selection, test)}
+    treebanks = [read_treebank(path) for path in paths.values()]
+    for sentences, path in zip(treebanks, paths.values(), strict=True):
+        require_words(sentences, path)
+    require_same_scheme(*treebanks)
+    entry = {role: as_entry(path) for role, path in paths.items()}
+    return entry | {"scheme": detect_scheme(treebanks[0]).name}
 
 
-def _entry(key: str, values: dict[str, Any]) -> list[str]:
+def _entry(key: str, values: Any) -> list[str]:
+    if isinstance(values, str):
+        return [f"  {_yaml(key)}: {values}"]
     return [f"  {_yaml(key)}:", *(f"    {name}: {_yaml(value)}" for name, value in values.items())]
 
 

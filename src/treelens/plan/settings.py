@@ -15,25 +15,43 @@ from treelens.home import HOME
 from treelens.options.declaring import config_schema
 from treelens.plan.analysis import all_analyses
 from treelens.plan.grid import Settings
+from treelens.plan.named_languages import as_entry, written_out
 from treelens.plan.trials import is_reserved_key, model_key
 from treelens.plan.yaml_files import read_yaml
 from treelens.registry import method_names
 
-_PINS = ("revision", "causal", "start", "checkpoints", "sha256", "licence", "files", "sentences")
-_NAMES_A_RELEASE = ("name", "tag", "splits", "code", "sha256", "licence", "sentences")
+_PINS = (
+    "revision",
+    "causal",
+    "start",
+    "checkpoints",
+    "sha256",
+    "licence",
+    "files",
+    "sentences",
+    "half",
+)
+_NAMES_A_RELEASE = ("name", "tag", "splits", "code", "sha256", "licence", "sentences", "half")
 
 
 def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
     """The packaged config with each overlay merged in, checked."""
     schema = _schema()
     declared = {name: asdict(a.settings()) for name, a in all_analyses().items() if a.settings}
-    defaults = _coerce(_merge(declared, _packaged("config.yaml")), schema)
-    layers = [_coerce(overlay, schema) for overlay in overlays]
+    packaged = _packaged("config.yaml")
+    defaults = _coerce(_merge(declared, written_out(packaged, ())), schema)
+    layers = [_coerce(written_out(each, packaged["languages"]), schema) for each in overlays]
     settings = reduce(_merge, layers, defaults)
     if settings["papers"] is False:
         named: Settings = reduce(_merge, layers, {} if defaults["papers"] else defaults)
         study_defaults = _coerce(_packaged("workflow/study_defaults.yaml"), schema)
         settings = _as_study(settings, named, study_defaults)
+    for language in filter(lambda entry: isinstance(entry, dict), _entries(settings["languages"])):
+        language.setdefault("models", list(filter(None, [settings["multilingual"]["model"]])))
+    for name in declared:
+        if isinstance(settings[name], dict) and isinstance(settings[name].get("treebanks"), dict):
+            given = settings[name]["treebanks"]
+            settings[name]["treebanks"] = {code: as_entry(each) for code, each in given.items()}
     problems = sorted(map(_explain, Draft202012Validator(schema).iter_errors(settings)))
     if not problems:
         _name_inline_models(settings)
@@ -46,6 +64,10 @@ def load_settings(*overlays: Mapping[Any, Any]) -> Settings:
             key: model for key, model in settings["models"].items() if key in used
         }
     return settings
+
+
+def _entries(section: Any) -> list[Any]:
+    return list(section.values()) if isinstance(section, dict) else []
 
 
 def _packaged(name: str) -> dict[Any, Any]:

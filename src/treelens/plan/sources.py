@@ -1,9 +1,9 @@
 """Where each treebank file comes from."""
 
 import csv
-import os
+import fnmatch
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,10 +12,11 @@ from treelens.cache import remembered
 from treelens.errors import TreelensError
 from treelens.files import sha256
 from treelens.home import HOME
+from treelens.treebank.catalogue import RELEASE, catalogue
 from treelens.treebank.encoding import read_text
-
-# What `treelens init` writes in place of a treebank that it does not know.
-TO_FILL_IN = "FILL-IN.conllu"
+from treelens.treebank.named import local_ud_file, resolve_named
+from treelens.treebank.overlap import sentence_keys
+from treelens.treebank.reader import read_treebank
 
 
 class Source(NamedTuple):
@@ -51,57 +52,32 @@ def resolve_sources(treebank: Mapping[str, Any], language: str, ud_dir: str | No
             Source(name, False, _users_file(name), None, licence or "not stated")
             for name in treebank["files"]
         ]
-    folder = f"UD_{treebank['name'].removeprefix('UD_')}"
     tag = f"r{treebank['tag']}" if treebank["tag"][0].isdigit() else treebank["tag"]
-    stem = f"{treebank.get('code', re.split('[-_]', language)[0])}_{folder.split('-')[1].lower()}"
+    name = treebank["name"].removeprefix("UD_")
     sums = treebank.get("sha256") or [None] * len(treebank["splits"])
     if len(sums) != len(treebank["splits"]):
         raise TreelensError(f"config: {treebank['name']} needs one sha256 for each split")
-    sources = []
-    for split, given in zip(treebank["splits"], sums, strict=True):
-        same = (p for p in known_files() if p.startswith(f"{tag}/{folder}/"))
-        name = next((p for p in same if p.endswith(f"-ud-{split}.conllu")), None)
-        known = known_files().get(name or "", {})
-        pinned = given or known.get("sha256")
-        local = _local_copy(ud_dir, tag, folder, split, pinned)
-        name = name or f"{tag}/{folder}/{stem}-ud-{split}.conllu"
-        stated = licence or known.get("licence", "see the treebank's LICENSE.txt")
-        sources.append(Source(name, True, local, pinned, stated))
-    return sources
+    code = treebank.get("code", re.split("[-_]", language)[0])
+    sources = [
+        source
+        for split, given in zip(treebank["splits"], sums, strict=True)
+        for source in (
+            _catalogued(name, split, ud_dir)
+            if tag == RELEASE and name in catalogue() and not given
+            else [_of_any_release(f"{tag}/UD_{name}", code, split, given, ud_dir)]
+        )
+    ]
+    return [source._replace(licence=licence or source.licence) for source in sources]
 
 
 def _users_file(name: str) -> Path:
-    if name == TO_FILL_IN:
-        raise TreelensError(f"config: replace each {TO_FILL_IN} with the path of your treebank")
+
     path = Path(name).expanduser()
     bundled = [HOME / path] if path.parts[:1] == ("resources",) else []
     found = next((candidate for candidate in (path, *bundled) if candidate.is_file()), None)
     if found is None:
         raise TreelensError(f"config: the treebank file {name} does not exist")
     return found
-
-
-def _local_copy(
-    ud_dir: str | None, tag: str, folder: str, split: str, pinned: str | None
-) -> Path | None:
-    given = ud_dir or os.environ.get("TREELENS_UD_DIR")
-    if not given:
-        return None
-    root = Path(given).expanduser().resolve()
-    if not root.is_dir():
-        raise TreelensError(f"the local copy of UD, {given}, is not a folder")
-    release = f"ud-treebanks-v{tag.removeprefix('r')}"
-    pattern = f"{folder}/*-ud-{split}.conllu"
-    for place in (root / tag, root / release):
-        if found := sorted(place.glob(pattern)):
-            return found[0]
-    # An unpacked release holds one tag, which only its name or a checksum can show.
-    for path in sorted(root.glob(pattern)):
-        if root.name in (tag, release):
-            return path
-        if sha256(path) == pinned if pinned else not root.name.startswith("ud-treebanks-v"):
-            return path
-    return None
 
 
 @cache
@@ -119,5 +95,35 @@ def sentence_lengths(path: Path) -> list[int]:
 
     try:
         return remembered(["lengths", _sha256(path, path.stat().st_mtime_ns)], count)
+    except TreelensError:
+        return []
+
+
+def _catalogued(name: str, split: str, ud_dir: str | None) -> Iterator[Source]:
+    treebank, split, _ = resolve_named(f"ud:{name}/{split}")
+    licence = treebank.licence + ("" if treebank.is_commercial else ", non-commercial use only")
+    for file, checksum in treebank.splits[split].files.items():
+        path = f"{RELEASE}/UD_{name}/{file}"
+        yield Source(path, True, local_ud_file(path, checksum, ud_dir), checksum, licence)
+
+
+def _of_any_release(
+    folder: str, code: str, split: str, checksum: str | None, ud_dir: str | None
+) -> Source:
+    pattern = f"{folder}/*-ud-{split}.conllu"
+    guessed = pattern.replace("*", f"{code}_{folder.rpartition('-')[2].lower()}")
+    path = next(iter(fnmatch.filter(known_files(), pattern)), guessed)
+    known = known_files().get(path, {})
+    checksum = checksum or known.get("sha256")
+    licence = known.get("licence", "see the treebank's LICENSE.txt")
+    return Source(path, True, local_ud_file(pattern, checksum, ud_dir), checksum, licence)
+
+
+@cache
+def tested_keys(path: Path) -> list[str]:
+    """The keys of a file's sentences. A broken file is left for its own job to report."""
+    try:
+        key = ["keys", _sha256(path, path.stat().st_mtime_ns)]
+        return remembered(key, lambda: sorted(sentence_keys(read_treebank(path, None))))
     except TreelensError:
         return []

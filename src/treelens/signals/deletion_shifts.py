@@ -33,6 +33,11 @@ def score_deletions(
     A sentence beyond the model's window is cut into consecutive parts, and each span is scored
     within its part. A span that crosses two parts, or fills one, gets no score.
     """
+    if model.info.causal:
+        raise TreelensError(
+            f"{model.info.name} is causal, so deleting a word cannot change the words before it, "
+            "and reducibility would measure position. Use a masked model, or an encoder."
+        )
     layers = resolve_layers(layers, model.info.depth, model.info.name)
     tokenizer = model.tokenizer
     model.engine.warm_up()
@@ -137,20 +142,20 @@ def _word_states(
         in_batch = by_length[batch.start : batch.stop]
         ids = torch.tensor([inputs[text] for text in in_batch], device=model.device)
         states = model.engine.states(ids, layers)[:, len(model.tokenizer.prefix) :]
-        return list(map(_mean_per_word, states, in_batch))
+        return _means_per_word(states, in_batch)
 
     concurrent = model.engine.concurrent
     for batch, states in run_in_batches(lengths, budget, run, concurrent=concurrent):
         yield from zip(by_length[batch.start : batch.stop], states, strict=True)
 
 
-def _mean_per_word(states: Tensor, text: Text) -> Tensor:
-    counts = list(map(len, text))
-    if sum(counts) == len(text):
-        return states[: len(text)]
-    lengths = torch.tensor(counts, device=states.device)
-    sums = states.new_zeros(len(text), states.shape[1])
-    return (
-        sums.index_add_(0, torch.repeat_interleave(lengths), states[: sum(counts)])
-        / lengths[:, None]
-    )
+def _means_per_word(states: Tensor, texts: Sequence[Text]) -> list[Tensor]:
+    """Each text's (words, width) states. The texts have one count of pieces.
+
+    The sizes are worked out here on the host, so that nothing waits for the device.
+    """
+    counts = torch.tensor([len(pieces) for text in texts for pieces in text])
+    owners = torch.repeat_interleave(counts).to(states.device)
+    pieces = states[:, : len(owners) // len(texts)].flatten(0, 1)
+    sums = states.new_zeros(len(counts), states.shape[2]).index_add_(0, owners, pieces)
+    return list((sums / counts.to(states.device)[:, None]).split(list(map(len, texts))))

@@ -17,6 +17,8 @@ _WHOLE = regex.compile(
       (?<!\S) (?: [@\#]\w+ | \.\d+ | [:;]-?[()DP](?!\S) )     # mentions, .5, emoticons
     | \b (?: (?:\p{L}\.){2,} | [B-DF-HJ-NP-TV-Z][b-df-hj-np-tv-xz]{1,2}\.(?=\ ) )  # U.S., Dr.
     | \b \w+ (?: -\w+ | (?<=\d)[:\u00a0\u2009\u202f]\d+ )+    # two-week, 10:30
+    | \b \d+ : \p{Ll}{1,3} \b                                  # 21:a
+    | (?<!\w) \p{L}{1,3}[aeiou]'(?=\ \p{L})                    # sta' zitto
     | \.{2,} | -{2,}
     """,
     regex.VERBOSE,
@@ -41,8 +43,17 @@ def general_cuts(text: str) -> set[int]:
     """The positions in tidy text at which a word starts or ends."""
     text = plain(text)
     cuts = {found.start() for found in _BOUNDARY.finditer(text)} | {0, len(text)}
+    # After an opening quotation mark, an apostrophe at a word's end may close it.
+    opening = regex.search(r"(?<!\w)'\w", text)
     for pattern in (_WHOLE, _CLITIC, ADDRESS):
         for found in pattern.finditer(text):
+            if (
+                pattern is _WHOLE
+                and found[0][-1] == "'"
+                and opening
+                and opening.start() < found.end()
+            ):
+                continue
             cuts.difference_update(range(found.start() + 1, found.end()))
             cuts.update(found.span() if pattern is not _WHOLE else ())
     return cuts | {edge for found in regex.finditer(" ", text) for edge in found.span()}

@@ -5,9 +5,7 @@ import logging
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-import pooch
-import requests
+from typing import Any
 
 from treelens.errors import TreelensError
 from treelens.files import PathLike, atomic_path
@@ -23,6 +21,9 @@ log = logging.getLogger(__name__)
 
 
 def download(url: str, target: PathLike, checksum: str | None, remedy: str = _UD_REMEDY) -> None:
+    import pooch  # slow to import
+    import requests
+
     pooch.get_logger().setLevel(logging.WARNING)
     downloader = pooch.HTTPDownloader(progressbar=QUIET_JOBS not in os.environ, timeout=(10, 60))
     with TemporaryDirectory(prefix="treelens-") as scratch:
@@ -36,10 +37,12 @@ def download(url: str, target: PathLike, checksum: str | None, remedy: str = _UD
         write_checked(Path(fetched).read_bytes(), target, checksum, url)
 
 
-def _cause_of(error: requests.RequestException) -> str:
+def _cause_of(error: Any) -> str:
+    from requests.exceptions import ChunkedEncodingError
+
     if error.response is not None:
         return f"the server answers HTTP {error.response.status_code}"
-    is_cut = isinstance(error, requests.exceptions.ChunkedEncodingError)
+    is_cut = isinstance(error, ChunkedEncodingError)
     return "the transfer was cut off" if is_cut else "the server cannot be reached"
 
 

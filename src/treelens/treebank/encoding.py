@@ -12,6 +12,7 @@ from xopen import xopen
 from treelens.defaults import MAX_FILE_BYTES, MAX_FILE_LINES, MAX_LINE_BYTES
 from treelens.errors import Fault, InputError, TreelensError
 from treelens.files import PathLike
+from treelens.treebank.named import is_named, named_text
 
 # Not str.splitlines, which also breaks at characters that a word may hold.
 _LINE_END = re.compile(r"\r\r\n|\r\n|\r|\n")
@@ -23,11 +24,13 @@ def source_name(path: PathLike) -> str:
 
 
 def read_lines(path: PathLike) -> list[str]:
-    """The lines of a file, or of standard input for `-`."""
+    """The lines of a file, of standard input for `-`, or of a treebank that `ud:` names."""
     return split_lines(read_text(path))
 
 
 def read_text(path: PathLike, longest_line: int = MAX_LINE_BYTES) -> str:
+    if is_named(path):
+        return named_text(path)
     source = source_name(path)
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else open(path, "rb") as file:

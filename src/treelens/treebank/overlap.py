@@ -1,8 +1,9 @@
 """Test sentences that a selection has already seen."""
 
 import hashlib
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
+from treelens.errors import TreelensError
 from treelens.treebank.sentence import Sentence, normal_words
 
 # The comment on a parsed sentence that its parser was selected on.
@@ -27,3 +28,18 @@ def describe_overlap(overlap: int, sentences: int) -> str:
         f"{overlap:,} of {sentences:,} test sentences are also in the selection data, so scores "
         "may be too high"
     )
+
+
+def without_tested(selection: Sequence[Sentence], tested: Collection[str]) -> list[Sentence]:
+    """The selection, less its sentences whose keys are among the `tested` ones."""
+    kept = [sentence for sentence in selection if sentence_key(sentence) not in tested]
+    if not kept:
+        raise TreelensError(
+            "every selection sentence is also in the test set, so none is left to select on: "
+            "give two different sets of sentences"
+        )
+    return kept
+
+
+def describe_dropped(count: int) -> str:
+    return f"{count:,} selection sentences are left out, since they are also in the test set"

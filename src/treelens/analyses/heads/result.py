@@ -13,7 +13,7 @@ from treelens.report.shown import Block, Plotted
 from treelens.report.table import Cell, Table
 from treelens.scores.frame import write_frame
 from treelens.stats.estimate import Estimate
-from treelens.treebank.overlap import describe_overlap
+from treelens.treebank.overlap import describe_dropped
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -24,7 +24,8 @@ _FEW_RELATIONS, _TOP_OF_FEW = 3, 5
 HEAD_COLUMNS = ("DepAcc", "Arcs", "Baseline", "Tags", "Where tags fail", "Verdict")
 BASELINES = (
     "The baseline always guesses the relation's commonest offset, and Tags its commonest rule on "
-    "gold tags, such as the next verb. “Where tags fail” is the head's DepAcc on the arcs that "
+    "gold tags, such as the next verb, read from whichever end of the arc gives the better "
+    "rule. “Where tags fail” is the head's DepAcc on the arcs that "
     "this rule gets wrong, with their count. Each verdict is tested alone."
 )
 NO_TAGS = "The tag baseline is missing, since the sentences have no tags (UPOS)."
@@ -38,12 +39,8 @@ class Heads(Plotted):
     model: ModelInfo
     held_out: bool = False
     unranked: Sequence[str] = ()
+    dropped: int = 0
     _PICTURE = "DepAcc by layer and head"
-
-    @property
-    def overlap(self) -> int:
-        """How many test sentences also ranked the heads."""
-        return int(self.frame["overlap"].iloc[0])
 
     def best(self, top: int = 1) -> pd.DataFrame:
         """The `top` heads of each relation and direction, as the selection ranks them."""
@@ -75,8 +72,8 @@ class Heads(Plotted):
                 "The model is causal: a direction and its baselines cover only the arcs whose "
                 f"reading word is the later one.{start}"
             )
-        if self.overlap:
-            lines.append(f"Warning: {describe_overlap(self.overlap, first['sentences'])}.")
+        if self.dropped:
+            lines.append(f"{describe_dropped(self.dropped)}.")
         return "\n".join(lines)
 
     def _table(self) -> Table:

@@ -9,11 +9,6 @@ from treelens.signals.deletions import Span
 from treelens.treebank.sentence import Sentence
 
 FALLBACK = "treelens_fallback"
-WARNING = "treelens_warning"
-CAUSAL_WARNING = (
-    "in a causal model reducibility mostly measures position, since deleting a word cannot change "
-    "the words before it"
-)
 
 
 def annotate(
@@ -25,7 +20,6 @@ def annotate(
     exponent: float = REDUCIBILITY_EXPONENT,
     windowed: bool = False,
     has_phrases: bool = True,
-    causal: bool = False,
 ) -> Sentence:
     """A sentence too long for phrase scoring gets Algorithm R's tree, and a comment says so."""
     falls_back = algorithm == "d" and not has_phrases
@@ -38,5 +32,4 @@ def annotate(
         .with_misc("Confidence", None)
         .with_comment(FALLBACK, "algorithm R" if falls_back else None)
         .with_comment(WINDOWED, "yes" if windowed else None)
-        .with_comment(WARNING, CAUSAL_WARNING if causal else None)
     )

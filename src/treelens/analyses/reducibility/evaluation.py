@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from treelens.analyses.reducibility.algorithms import word_scores
-from treelens.analyses.reducibility.annotation import CAUSAL_WARNING, annotate
+from treelens.analyses.reducibility.annotation import annotate
 from treelens.analyses.reducibility.plan import PARSERS, DeletionParser
 from treelens.analyses.reducibility.word_findings import count_findings
 from treelens.parsing.decoding.chains import SIDES, chain
@@ -37,7 +37,6 @@ class ScoredText(NamedTuple):
                 exponent=exponent,
                 windowed=n in self.words.windowed,
                 has_phrases=n in self.phrases.scores,
-                causal=self.words.model.causal,
             )
             for n in numbers
         ]
@@ -51,9 +50,7 @@ def reducibility_rows(text: ScoredText, settings: Mapping[str, Any]) -> Iterator
         shared = Row(experiment="reducibility", subset=subset, root="free") | covering(gold)
         shared["windowed"] = len(set(words.windowed).intersection(numbers))
         shared |= Row(causal=words.model.causal, text=words_digest(s.words for s in gold))
-        if words.model.causal:
-            shared["start"] = str(words.model.start)
-            shared["note"] = CAUSAL_WARNING
+
         singles = [word_scores(len(sentences[n]), words.scores[n]) for n in numbers]
         findings = count_findings(gold, singles)
         yield from metric_rows(findings, shared | Row(method="findings"), paired=True)

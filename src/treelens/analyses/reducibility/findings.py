@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from treelens.analyses.reducibility.annotation import CAUSAL_WARNING
 from treelens.analyses.reducibility.plan import PARSERS, setups
 from treelens.defaults import REDUCIBILITY_LAYERS
 from treelens.report.findings import Caveat, Findings, Statement
@@ -39,8 +38,7 @@ class ReducibilityFindings(Findings):
         texts = defaultdict(set)
         for row in rows:
             texts[row["language"], row["subset"]].add(row["text"])
-            if row["causal"]:
-                yield Caveat(row["model"], CAUSAL_WARNING)
+
         for (language, _), digests in texts.items():
             if len(digests) > 1:
                 yield Caveat(language, _OTHER_SENTENCES)
