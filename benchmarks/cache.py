@@ -6,6 +6,7 @@ import tempfile
 
 import treelens
 from common import timed
+from treelens.models.source import _kept
 from treelens.store import cache
 
 BERT = "google-bert/bert-base-uncased"
@@ -23,7 +24,7 @@ with tempfile.TemporaryDirectory() as folder:
         treelens.attention("This digests the weights.", BERT)
         seconds = []
         for uses_cache in (False, True, True):
-            _load_and_keep.cache_clear()  # each call loads the model, as a command does
+            _kept.clear()  # each call loads the model, as a command does
             seconds.append(timed(call, cache=uses_cache)[0])
         plain, first, again = seconds
         print(

@@ -30,7 +30,7 @@ for command in (
     app.command()(command)
 app.command(cls=run.PassingCommand)(run.run)
 for other in (
-    *(treebanks.check, treebanks.convert, parsing.select, parsing.parse),
+    *(treebanks.treebanks, treebanks.check, treebanks.convert, parsing.select, parsing.parse),
     *(parsing.reducibility, scoring.evaluate, scoring.compare, show.show, cache.cache),
 ):
     app.command()(other)

@@ -1,7 +1,7 @@
 """Running a network for its attention, its states or its predictions. No input is ever padded."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
@@ -25,6 +25,10 @@ _reader: ContextVar[Reader | None] = ContextVar("reader", default=None)
 _wanted: ContextVar[list[Tensor] | None] = ContextVar("wanted", default=None)
 
 
+# Given the states that are about to be projected onto the vocabulary, it says which are.
+_projected: ContextVar[Callable[[Tensor], Tensor] | None] = ContextVar("projected", default=None)
+
+
 class _Enough(Exception):
     """Stops a forward pass once the layers that are read have run."""
 
@@ -42,6 +46,13 @@ def _keep_wanted(states: Tensor) -> Tensor:
     rows, columns = (part.to(states.device) for part in wanted)
     wanted.clear()
     return states[rows, columns][None]
+
+
+def _choose_projected(_: nn.Module, given: Outputs) -> Outputs | None:
+    if not given:
+        return None
+    states, choose = _keep_wanted(given[0]), _projected.get()
+    return (choose(states) if choose else states, *given[1:])
 
 
 def _project_in_float32(module: Any, given: Outputs, logits: Tensor) -> Tensor | None:
@@ -87,9 +98,7 @@ class Engine:
         if has_own_code(predictor):
             return
         vocabulary = predictor.get_output_embeddings()
-        vocabulary.register_forward_pre_hook(
-            lambda _, given: (*map(_keep_wanted, given[:1]), *given[1:])
-        )
+        vocabulary.register_forward_pre_hook(_choose_projected)
         projection = getattr(vocabulary, "base_layer", vocabulary)
         if type(projection) is nn.Linear:
             projection.register_forward_hook(_project_in_float32, prepend=True)
@@ -165,6 +174,47 @@ class Engine:
             return _keep_wanted(self.predictor(**inputs).logits)[0]
         finally:
             _wanted.reset(token)
+
+    def logits_in_parts(
+        self, inputs: dict[str, Tensor], rows: Tensor, columns: Tensor, size: int
+    ) -> Iterator[Tensor]:
+        """As `logits_at`, for `size` places at a time.
+
+        A later part is projected in a pass over one piece, so that the model's own forward pass
+        still scales or caps its logits.
+        """
+        parts: list[Tensor] = []
+
+        def next_part(states: Tensor) -> Tensor:
+            if not parts:
+                parts.extend(states.split(size, dim=-2))
+            return parts.pop(0)
+
+        while True:
+            token = _projected.set(next_part)
+            try:
+                logits = self.logits_at(inputs, rows, columns)
+            finally:
+                _projected.reset(token)
+            yield from logits.split(size)
+            if not parts:
+                return
+            inputs = {name: values[:1, :1] for name, values in inputs.items()}
+            rows = columns = rows.new_zeros(1)
+
+    @contextmanager
+    def without_attention_maps(self) -> Iterator[None]:
+        """Use torch's fused attention, whose memory is not quadratic, where it gives the same."""
+        config = self.network.config
+        is_switchable = self.network.is_backend_compatible() and self.network._supports_sdpa
+        if not is_switchable or getattr(config, "attn_logit_softcapping", None):
+            yield
+            return
+        config._attn_implementation_internal = "sdpa"
+        try:
+            yield
+        finally:
+            config._attn_implementation_internal = "eager"
 
 
 def _run(network: Any, ids: Tensor, **wanted: bool) -> Any:

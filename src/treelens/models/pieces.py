@@ -11,6 +11,8 @@ log = logging.getLogger(__name__)
 
 HIGH_UNKNOWN_SHARE = 0.05
 Pieces = tuple[int, ...]
+# Attention is quadratic in the window.
+MAX_WINDOW = 512
 
 
 class Coverage(NamedTuple):
@@ -23,11 +25,15 @@ class Coverage(NamedTuple):
 
 
 class WordTokenizer:
-    """Tokenises word by word, so that no word can vanish or merge with its neighbour."""
+    """Tokenises word by word, so that no word can vanish or merge with its neighbour.
+
+    own_window: how many pieces the model takes
+    window: how many it is given where its attention is computed whole
+    """
 
     def __init__(self, tokenizer: Any, window: int) -> None:
         self.wrapped = tokenizer
-        self.window = window
+        self.own_window, self.window = window, min(window, MAX_WINDOW)
         self._cache: dict[str, Pieces] = {}
         self.unknown: int | None = tokenizer.unk_token_id
         self.padding: int = tokenizer.pad_token_id or 0

@@ -7,9 +7,8 @@ from torch import Tensor, nn
 
 from treelens.errors import TreelensError
 from treelens.models.hub import first_line
+from treelens.models.pieces import MAX_WINDOW
 
-# Attention is quadratic in the window.
-MAX_WINDOW = 512
 PRUNED = "If heads were pruned, set their weights to zero in a model of the full shape instead."
 
 
@@ -42,11 +41,11 @@ def is_unmodified(network: Any) -> bool:
 
 
 def find_window(network: Any, pieces: Any) -> int:
-    """How many pieces one input may hold."""
-    limit = min(pieces.model_max_length, MAX_WINDOW)
+    """How many pieces one input may hold, by the model's own account."""
+    limit = pieces.model_max_length
     positions = getattr(network.config, "max_position_embeddings", None) or -1
     if positions < 1:
-        return limit
+        return limit if limit < 10**7 else MAX_WINDOW  # transformers writes 1e30 for "unknown"
     table = getattr(getattr(network, "embeddings", None), "position_embeddings", None)
     # RoBERTa numbers its positions from just above the padding token's.
     reserved = getattr(table, "padding_idx", None)

@@ -222,10 +222,8 @@ class Layout:
         """
         path = Path(self.root, name)
         is_users = path.is_file() and not path.read_bytes().startswith(opening.encode())
-        return (
-            ""
-            f"{self.root}/{alternative if is_users or path.resolve().parent == Path.cwd() else name}"
-        )
+        is_at_risk = is_users or path.resolve().parent == Path.cwd()
+        return f"{self.root}/{alternative if is_at_risk else name}"
 
     def script_check(self, language: str, model: str) -> str:
         return f"{self.root}/checks/{language}/{model}.json"

@@ -10,7 +10,7 @@ from treelens.treebank.named import apart_from, for_selecting, is_named, resolve
 Entry = dict[str, Any]
 
 
-def written_out(overlay: Mapping[Any, Any], defaults: Mapping[str, Entry]) -> dict[Any, Any]:
+def written_out(overlay: Mapping[Any, Any], defaults: Container[str]) -> dict[Any, Any]:
     """`defaults` are the packaged languages, which keep their own treebanks under their codes."""
     languages = overlay.get("languages")
     if isinstance(languages, str | list):

@@ -10,7 +10,7 @@ from treelens.errors import TreelensError
 from treelens.files import PathLike, open_output
 from treelens.scores.rows import Row
 from treelens.treebank.encoding import read_text
-from treelens.treebank.spreadsheet import spreadsheet_safe
+from treelens.treebank.spreadsheet import spreadsheet_safe, without_protection
 
 _TYPES = {str: "string", int: "Int64", float: "float64", bool: "boolean"}
 _FIELDS = {name: _TYPES[kind] for name, kind in Row.__annotations__.items()}
@@ -64,5 +64,5 @@ def read_frame(path: PathLike) -> pd.DataFrame:
         raise TreelensError(f"{path} is no table of treelens's scores")
     frame = frame.reindex(columns=list(COLUMNS)).astype(COLUMNS)
     for name in frame.select_dtypes(include="string").columns:
-        frame[name] = frame[name].str.replace(r"^'(?=[=+@-])", "", regex=True)
+        frame[name] = frame[name].map(without_protection, na_action="ignore").astype("string")
     return frame.fillna({"test": "evaluation"})

@@ -44,5 +44,10 @@ def _from_csv(line: str, separator: str) -> str:
 
 def spreadsheet_safe(text: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running text as a formula."""
-    is_formula = re.match(r"[=+@-]", text) and not re.fullmatch(r"[+-]?[\d.]+", text)
+    is_formula = re.match(r"'*[=+@-]", text) and not re.fullmatch(r"[+-]?[\d.]+", text)
     return f"'{text}" if is_formula else text
+
+
+def without_protection(text: str) -> str:
+    """The reverse of `spreadsheet_safe`."""
+    return text[1:] if re.match(r"'+[=+@-]", text) else text
