@@ -52,7 +52,8 @@ class LogHandler(LogHandlerBase):
             logs = self._job_logs.pop(fields["job_id"], [])
             self._show_warnings(logs)
             # The job may have failed before, and succeeded on a retry.
-            if any([self._failures.pop(log, None) for log in logs]) and not self._failures:
+            earlier_failures = [self._failures.pop(log) for log in logs if log in self._failures]
+            if earlier_failures and not self._failures:
                 self._errors.clear()
         elif event == LogEvent.JOB_ERROR:
             self._failures |= dict.fromkeys(fields["log"], fields["rule_name"])

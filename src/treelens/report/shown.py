@@ -54,10 +54,11 @@ class Plotted(Shown):
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Draw the result. With a path, also save it, as PNG, PDF or SVG."""
-        from treelens.report.style import save_figure, styled
+        from treelens.report.style import add_fallback_fonts, save_figure, styled
 
         with styled():
             figure = self._draw()
+            add_fallback_fonts(figure)
             if path is not None:
                 save_figure(figure, path)
         return figure
@@ -67,6 +68,6 @@ class Plotted(Shown):
 
         picture = io.BytesIO()
         with styled():
-            self._draw().savefig(picture, format="png", dpi=90)
+            self.plot().savefig(picture, format="png", dpi=90)
         source = f"data:image/png;base64,{base64.b64encode(picture.getvalue()).decode()}"
         return f'{super()._repr_html_()}<img alt="{self._PICTURE}" src="{source}">'

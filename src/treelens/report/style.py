@@ -2,8 +2,9 @@
 
 import logging
 import textwrap
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.text import Text
 
 from treelens.conventions import Floats
 from treelens.files import PathLike, atomic_path, picture_format
@@ -26,6 +28,7 @@ COLOURS = (BLUE, ORANGE, GREEN, PINK, SKY, YELLOW, GREY)
 MARKERS = "os^DvPX"
 # In inches: a figure this wide keeps its type size in one column of a paper.
 COLUMN_WIDTH = 3.4
+_FONT = "DejaVu Sans"
 
 
 @contextmanager
@@ -39,16 +42,9 @@ def styled() -> Iterator[None]:
 def use_style() -> None:
     # The fallback fonts have no bold, which matplotlib would say for every figure.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
-    # Found without importing mplfonts, which is here only for its copy of Noto Sans CJK.
-    package = find_spec("mplfonts")
-    if package and package.origin:
-        font_manager.fontManager.addfont(
-            Path(package.origin).parent / "fonts/NotoSansCJKsc-Regular.otf"
-        )
-    noto = sorted(n for n in font_manager.get_font_names() if n.startswith("Noto Sans"))
     matplotlib.rcParams.update(
         {
-            "font.family": ["DejaVu Sans", *noto],
+            "font.family": _FONT,
             "font.size": 9,
             "axes.titlesize": 9,
             "axes.spines.top": False,
@@ -94,9 +90,36 @@ def add_footnote(figure: Figure, text: str) -> None:
 
 def save_figure(figure: Figure, path: PathLike) -> None:
     kind = picture_format(path)
+    add_fallback_fonts(figure)
     with atomic_path(path) as scratch:
         # With no date, the same results give the same bytes.
         figure.savefig(
             scratch, format=kind, metadata={"CreationDate": None} if kind == "pdf" else None
         )
     figure.set_layout_engine("none")  # the layout is settled, and is slow to work out again
+
+
+def add_fallback_fonts(figure: Figure) -> None:
+    """Give a text only the Noto fonts that it needs, since a list of all makes drawing slow."""
+    usual = font_manager.get_font(font_manager.findfont(_FONT)).get_charmap()
+    for text in figure.findobj(Text):
+        lacking = {c for c in text.get_text() if ord(c) not in usual and not c.isspace()}
+        if fonts := sorted(set(filter(None, map(_font_with, lacking)))):
+            text.set_fontfamily([_FONT, *fonts])
+
+
+def _font_with(character: str) -> str | None:
+    return next((name for name, codes in _noto_fonts().items() if ord(character) in codes), None)
+
+
+@cache
+def _noto_fonts() -> dict[str, Container[int]]:
+    # Found without importing mplfonts, which is here only for its copy of Noto Sans CJK.
+    package = find_spec("mplfonts")
+    if package and package.origin:
+        font_manager.fontManager.addfont(
+            Path(package.origin).parent / "fonts/NotoSansCJKsc-Regular.otf"
+        )
+    fonts = font_manager.fontManager.ttflist
+    files = {font.name: font.fname for font in fonts if font.name.startswith("Noto Sans")}
+    return {name: font_manager.get_font(files[name]).get_charmap() for name in sorted(files)}
