@@ -171,11 +171,13 @@ reducibility:
 # For the analysis `compare_models`, on the first language.
 compared_models: [enbert, roberta, xlm-r, modernbert, t5, gpt2]
 
-# For the analysis `judge`, which scores each language's agreement pairs.
+# For the analysis `judge`, which scores the minimal pairs of each language's treebank.
 judge:
-  # The first so many of each kind or paradigm. null means all.
-  pairs: 100
-  # On agreement pairs, `auto` is `word` for a masked model and `sentence` for a causal one. On a
+  # A seeded sample of so many from each kind or paradigm, which keeps the hard pairs. null means all.
+  pairs: 60
+  # The same for word order, whose whole sentences cost a masked model a pass for each piece.
+  order_pairs: 12
+  # On a treebank's pairs, `auto` is `word` for a masked model and `sentence` for a causal one. On a
   # suite it is `sentence`.
   scoring: auto
   pll: word
@@ -184,15 +186,22 @@ judge:
 
 # For the analysis `trace`.
 trace:
-  # A language that lacks this kind of agreement takes the one with most pairs.
+  # A language with too few pairs of this kind takes its largest, and the report says so.
   kind: nsubj_Number
-  # The first so many to rank the heads, and as many to measure them.
-  pairs: 150
+  # A seeded sample of so many to rank the heads, and of as many to measure them.
+  pairs: 80
+  # The same for one kind of each further phenomenon. 0 leaves those out.
+  other_pairs: 20
   top: 12
   controls: 20
   # swap, mean or zero.
   replacement: swap
   scoring: word
+  # Whether to map the first kind's path, and on how many of its test pairs.
+  path: true
+  path_pairs: 40
+  # The first so many languages of a model lend their heads to each of its others.
+  transfer: 3
 
 # For the analysis `ablation`: each relation's `top` heads are removed, on each paradigm.
 ablation:

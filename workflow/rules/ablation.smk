@@ -22,7 +22,7 @@ rule ablate_heads:
     params:
         code=code_of("ablate_heads"),
         pairs=lambda w: users_file(ablation_plan.paradigms(layout)[w.paradigm])[1],
-        settings=chosen(settings["ablation"], "relations", "top", "controls", "scoring", "pairs"),
-        replacement=settings["ablation"]["replacement"],
+        relations=settings["ablation"]["relations"],
+        settings=chosen(settings["ablation"], "top", "controls", "scoring", "pairs", "replacement", "keep"),
     script:
         "../scripts/ablate_heads.py"

@@ -35,6 +35,7 @@ rule judge_pairs:
     output:
         layout.scores("{language}", "{model}", "judge-{suite}"),
         answers=judge_plan.items_file(layout, Setup("{language}", "{model}"), "{suite}"),
+        summary=judge_plan.summary_file(layout, Setup("{language}", "{model}"), "{suite}"),
     log:
         log_file("judge_pairs/{language}/{model}/{suite}"),
     benchmark:
@@ -47,6 +48,6 @@ rule judge_pairs:
     params:
         code=code_of("judge_pairs"),
         files=lambda w: [digest for _, digest in suite_files(w)],
-        settings=chosen(settings["judge"], "pairs", "scoring", "pll"),
+        settings=chosen(settings["judge"], "pairs", "order_pairs", "scoring", "pll", "per"),
     script:
         "../scripts/judge_pairs.py"

@@ -1,19 +1,24 @@
 # In: a model, its ranked heads and a language's agreement pairs. Out: every head's effect, and rows
 # of accuracy with heads changed, in that language and in the model's others.
 
-from treelens.analyses.trace.record import other_languages, trace_file
+from treelens.analyses.trace.plan import lenders, trace_file, tracking_table
+
+lent = lambda w, extension: [
+    trace_file(layout, lender, extension) for lender in lenders(layout, setup_of(w))
+]
 
 
 rule trace_heads:
     input:
         model=layout.model("{model}"),
-        heads=layout.head_table("{language}", "{model}"),
+        heads=lambda w: tracking_table(layout, setup_of(w)),
         folder=layout.pairs_folder("{language}"),
         counts=layout.yield_file("{language}"),
     output:
         layout.scores("{language}", "{model}", "trace"),
         effects=trace_file(layout, Setup("{language}", "{model}"), "tsv"),
-        ranking=trace_file(layout, Setup("{language}", "{model}"), "npz"),
+        results=trace_file(layout, Setup("{language}", "{model}"), "json"),
+        means=trace_file(layout, Setup("{language}", "{model}"), "npz"),
     log:
         log_file("trace_heads/{language}/{model}"),
     benchmark:
@@ -25,7 +30,7 @@ rule trace_heads:
         **running_a_model(5000, 0, 15, 0, per_text_mb=0.1),
     params:
         code=code_of("trace_heads"),
-        settings=settings["trace"],
+        settings=settings["trace"] | {"transfer": 0},
     script:
         "../scripts/trace_heads.py"
 
@@ -33,9 +38,8 @@ rule trace_heads:
 rule transfer_heads:
     input:
         model=layout.model("{model}"),
-        rankings=lambda w: [
-            trace_file(layout, p, "npz") for p in other_languages(layout, setup_of(w))
-        ],
+        results=lambda w: lent(w, "json"),
+        means=lambda w: lent(w, "npz"),
         folder=layout.pairs_folder("{language}"),
         counts=layout.yield_file("{language}"),
     output:
@@ -51,6 +55,6 @@ rule transfer_heads:
         **running_a_model(5000, 0, 15, 0, per_text_mb=0.1),
     params:
         code=code_of("transfer_heads"),
-        settings=settings["trace"],
+        settings=chosen(settings["trace"], "scoring", "pairs"),
     script:
         "../scripts/transfer_heads.py"

@@ -1,21 +1,31 @@
 """Does the model need those heads?"""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 
-from treelens.analyses.ablation.run import Ablation, PairTest
-from treelens.analyses.heads.result import Heads
+from treelens.analyses.ablation.result import Ablation
+from treelens.analyses.ablation.run import ablate_heads, ablation_trial
 from treelens.errors import TreelensError, option
 from treelens.files import PathLike
-from treelens.grammar.sources import Pairs, only_pairs, read_sources
-from treelens.head_ranking.chosen import HeadChoice, as_head_table, best_for, named_heads
+from treelens.grammar.kinds import by_kind
+from treelens.grammar.sources import Pairs, columns_to_group_by, only_pairs, read_sources
+from treelens.head_ranking.chosen import (
+    HeadChoice,
+    as_head_table,
+    best_for,
+    best_traced,
+    named_heads,
+)
+from treelens.head_ranking.table_file import is_traced
 from treelens.models.identity import Head
 from treelens.models.source import ModelArgument, ModelSource
 from treelens.options.declaring import with_keywords
-from treelens.options.grammar import AblateOptions, PairFormat
+from treelens.options.grammar import AblateOptions, Grouping, OtherWeights, PairFormat
 from treelens.options.models import Loading
+from treelens.report.shown import Shown
 
 
 @with_keywords
@@ -24,34 +34,48 @@ def ablate(
     /,
     model: ModelArgument,
     *,
-    heads: PathLike | Heads | pd.DataFrame | Iterable[Head | str] | None = None,
+    heads: PathLike | Shown | pd.DataFrame | Iterable[Head | str] | None = None,
     relation: str | None = None,
     head: str | Iterable[Head | str] | None = None,
+    grouping: Grouping,
     options: AblateOptions,
+    other_weights: OtherWeights,
     pair_format: PairFormat,
     loading: Loading,
 ) -> Ablation:
     """Score minimal pairs intact, without some heads, and without random sets like them.
 
-    files: as for `judge`; `pairs` takes the first so many eligible ones of each file
-    heads: what `treelens.heads` gave, or its file, of which the `top` for `relation` are removed;
-        or a list such as [(3, 4), "5-10"]
+    files: as for `judge`
+    heads: what `treelens.heads` or `treelens.trace` gave, or its file, of which the `top` for
+        `relation` are removed; or a list such as [(3, 4), "5-10"]
     head: such a list; a table in `heads` then only gives their DepAcc
-    with_: "zero", or "mean" for each head's mean output
     """
-
     source = ModelSource(model, loading)
-    removed = _choose(heads, relation, options.top, head)
-    by_file = only_pairs(read_sources(files, pair_format))
-    with source.open(with_head=True) as loaded:
-        removed.require_model(loaded.info)
-        return PairTest(loaded, by_file, options.scoring, options.pairs).run(
-            removed, options.controls, options.replacement
-        )
-
-
-def _choose(heads: Any, relation: str | None, top: int, head: Any) -> HeadChoice:
     table = as_head_table(heads)
+    by_file = only_pairs(read_sources(files, pair_format))
+    by = columns_to_group_by(grouping.by, chain(*by_file.values()))
+    if table is not None and is_traced(table):
+        kind = relation or next(
+            (each for each in by_kind(by_file) if each in set(table["kind"])), None
+        )
+        chosen = (
+            HeadChoice(named_heads(head), kind, table)
+            if head
+            else best_traced(table, kind, options.top)
+        )
+        if options.replacement == "swap":  # a swap is of one feature
+            pairs = by_kind(by_file).get(chosen.relation or "")
+            by_file = {str(chosen.relation): pairs} if pairs else by_file
+    else:
+        chosen = _choose(heads, table, relation, options.top, head)
+    with source.open(with_head=True, identify=table is not None) as loaded:
+        chosen.require_model(loaded.info, other_weights.allow_other_weights)
+        return ablate_heads(ablation_trial(loaded, by_file, options), chosen, options, by)
+
+
+def _choose(
+    heads: Any, table: pd.DataFrame | None, relation: str | None, top: int, head: Any
+) -> HeadChoice:
     if table is None:
         if (heads is None) == (head is None):
             raise TreelensError(

@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from treelens.defaults import MAX_SENTENCE_WORDS
 from treelens.errors import TreelensError
 from treelens.files import PathLike
-from treelens.options.declaring import with_keywords
+from treelens.options.declaring import each_of, with_keywords
 from treelens.report.drawing import tree_svg, tree_text
 from treelens.text.plain_text import Splitter
 from treelens.text.reader import read_input
@@ -122,9 +122,3 @@ def read(path: PathLike, *, tokenized: bool = False) -> list[Tree]:
 def write(path: PathLike, trees: Iterable[Tree]) -> None:
     """Write CoNLL-U, compressed if the name says so. A failure leaves the old file whole."""
     write_conllu(path, _as_sentences(trees))
-
-
-def each_of(given: Any, what: str) -> Iterable[Any]:
-    if not isinstance(given, Iterable) or isinstance(given, bytes):
-        raise TreelensError(f"give a list of {what} here, not {given!r:.60}")
-    return given

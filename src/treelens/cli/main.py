@@ -25,6 +25,7 @@ for command in (
     grammar.judge,
     grammar.trace,
     grammar.ablate,
+    grammar.surprisal,
     init.init,
 ):
     app.command()(command)

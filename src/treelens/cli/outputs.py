@@ -40,11 +40,17 @@ def protect_inputs(
 
 
 def deliver(
-    result: Any, output: str | None, plot: str | None = None, as_json: bool = False
+    result: Any,
+    output: str | None,
+    plot: str | None = None,
+    as_json: bool = False,
+    table: str | None = None,
 ) -> None:
     """An output of `-` takes the place of what would be printed."""
     if output:
         result.save(output)
+    if table:
+        result.save_tables(table)
     if plot:
         result.plot(plot)
     if output == "-":

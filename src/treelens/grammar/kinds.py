@@ -1,25 +1,59 @@
-"""The kinds into which pairs fall, such as subject number."""
+"""The kinds into which pairs fall, such as subject number, and their values, in words."""
 
 from collections.abc import Mapping
 
 from treelens.grammar.minimal_pairs import MinimalPair
-from treelens.grammar.sources import by_paradigm
+from treelens.grammar.sources import paradigms_in
+
+PHENOMENA = ("agreement", "government", "order")
+_RELATIONS = {"nsubj": "subject", "obj": "object", "det": "determiner", "amod": "adjective"}
+_NAMES = {
+    "government_Case": "case after an adposition",
+    "government_VerbForm": "verb form after an auxiliary",
+    "order_case": "order of an adposition",
+    "order_mark": "order of a conjunction",
+    "order_det": "order of an article",
+}
+_VALUES = {
+    **{"Sing": "singular", "Plur": "plural", "Dual": "dual"},
+    **{"1": "first person", "2": "second person", "3": "third person"},
+    **{"Masc": "masculine", "Fem": "feminine", "Neut": "neuter", "Com": "common gender"},
+    **{"Nom": "nominative", "Acc": "accusative", "Dat": "dative", "Gen": "genitive"},
+    **{"Abl": "ablative", "Ins": "instrumental", "Loc": "locative", "Par": "partitive"},
+    **{"Abs": "absolutive", "Erg": "ergative", "Inf": "infinitive", "Part": "participle"},
+    **{"Fin": "finite", "Ger": "gerund", "Sup": "supine"},
+}
 
 
 def kind_name(kind: str) -> str:
     """From nsubj_Number to `subject number`."""
     relation, _, feature = kind.partition("_")
-    words = {"nsubj": "subject", "det": "determiner", "amod": "adjective"}
-    return f"{words[relation]} {feature.lower()}" if relation in words else kind.replace("_", " ")
+    if relation in _RELATIONS and feature[:1].isupper():
+        return f"{_RELATIONS[relation]} {feature.replace('NounClass', 'noun class').lower()}"
+    return _NAMES.get(kind, kind.replace("_", " "))
+
+
+def value_name(value: str) -> str:
+    return _VALUES.get(value, value)
+
+
+def phenomenon_of(kind: str) -> str:
+    """Of a kind that `pairs` makes."""
+    first = kind.partition("_")[0]
+    return first if first in PHENOMENA else "agreement"
 
 
 def by_kind(files: Mapping[str, list[MinimalPair]]) -> dict[str, list[MinimalPair]]:
-    """By relation and feature where the pairs have them, and else by paradigm. Subjects lead."""
+    """Agreement by its relation and feature, and other pairs by paradigm. Subjects lead."""
     kinds: dict[str, list] = {}
-    for paradigm, pairs in by_paradigm(files, apart=False).items():
-        for pair in pairs:
+    for paradigm in paradigms_in({"": files}, apart=False):
+        for pair in paradigm.items:
             assert isinstance(pair, MinimalPair)
             parts = pair.text("relation"), pair.text("feature")
-            kinds.setdefault("_".join(parts) if all(parts) else paradigm, []).append(pair)
-    order = sorted(kinds, key=lambda kind: (kind != "nsubj_Number", -len(kinds[kind])))
-    return {kind: kinds[kind] for kind in order}
+            is_agreement = all(parts) and phenomenon_of(paradigm.name) == "agreement"
+            kinds.setdefault("_".join(parts) if is_agreement else paradigm.name, []).append(pair)
+
+    def rank(kind: str) -> tuple[bool, int, int]:
+        return kind != "nsubj_Number", PHENOMENA.index(phenomenon_of(kind)), -len(kinds[kind])
+
+    return {kind: kinds[kind] for kind in sorted(kinds, key=rank)}

@@ -1,31 +1,30 @@
 """A minimal pair: a good sentence, a bad one, and whatever else its file says of it."""
 
 import json
+import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence, Set
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from treelens.errors import TreelensError, option
-from treelens.options.grammar import PairFormat
+from treelens.errors import TreelensError
+from treelens.text.table_rows import column_named
 
 KEYS = ("sentence_good", "sentence_bad")
-# The good and the bad column of BLiMP, of TurBLiMP and JBLiMP, of MultiBLiMP, and of RuBLiMP.
-# A source is not good in every corpus, so RuBLiMP's names count only beside its `PID`.
-_PUBLISHED = (
-    KEYS,
-    ("good_sentence", "bad_sentence"),
-    ("sen", "wrong_sen"),
-    ("source_sentence", "target_sentence", "pid"),
-)
 _SPANS = ("target", "controller")
+# How linguists mark a bad sentence.
+_STAR = re.compile(r"^(?:[?#]*[*＊∗]+\??|\?{1,2}(?=\s?\w))(?=.*\w)")
+
 Span = tuple[int, int]
 
 
 class MinimalPair(NamedTuple):
+    """`weight` is how many pairs it stands for, if it is one of a sample."""
+
     good: str
     bad: str
     columns: Mapping[str, Any] = {}
+    weight: float = 1
 
     def span(self, name: str) -> Span | None:
         """Of the `target` or the `controller`, in the characters of the good sentence."""
@@ -36,8 +35,8 @@ class MinimalPair(NamedTuple):
         return _spans(self.columns.get("attractor_spans"), self.good)
 
     def text(self, name: str) -> str:
-        """A column as text, which is empty if the pair has no value there."""
-        value = self.columns.get(name)
+        """A column, named in any letter case, as text. It is empty if the pair has no value."""
+        value = self.columns.get(column_named(name, list(self.columns)) or name)
         return "" if value is None or value != value else str(value).strip()
 
     @property
@@ -45,13 +44,10 @@ class MinimalPair(NamedTuple):
         """The right and the wrong value of the pair's feature; empty where its file has none."""
         return self.text("value"), self.text("bad_value")
 
-
-def _both_options() -> str:
-    return f"{option('good', 'COLUMN')} and {option('bad', 'COLUMN')}"
-
-
-def plain_name(name: str) -> str:
-    return name.strip().lower().replace(" ", "_").replace("-", "_")
+    @property
+    def is_reordered(self) -> bool:
+        """Whether it is one of the pairs for word order that `pairs` makes."""
+        return self.text("phenomenon") == "order" and self.text("UID").startswith("order_")
 
 
 def as_pair(good: Any, bad: Any, columns: Mapping[str, Any] | None = None) -> MinimalPair:
@@ -59,6 +55,14 @@ def as_pair(good: Any, bad: Any, columns: Mapping[str, Any] | None = None) -> Mi
     for key, text in zip(KEYS, (good, bad), strict=True):
         if not isinstance(text, str) or not text.strip():
             raise TreelensError(f"{key} is missing or empty")
+        if re.search("[\ud800-\udfff]", text):
+            raise TreelensError(f"{key} holds half of a character (a lone surrogate)")
+    if _STAR.match(good.lstrip()) and not _STAR.match(bad.lstrip()):
+        raise TreelensError(
+            "the good sentence is starred and the bad one is not: are they swapped?"
+        )
+    if not _STAR.match(good.lstrip()):
+        bad = _STAR.sub("", bad.lstrip())
     columns = dict(columns or {})
     if tidy(good) != good:
         for name in (*_SPANS, "attractor_spans"):
@@ -79,42 +83,3 @@ def _spans(value: Any, text: str) -> list[Span]:
         spans = [(int(a), int(b)) for a, b in (value if hasattr(value[0], "__len__") else [value])]
         return [(start, end) for start, end in spans if 0 <= start < end <= len(text)]
     return []
-
-
-def pair_of_record(record: Mapping[str, Any], good: str, bad: str) -> MinimalPair:
-    others = {name: value for name, value in record.items() if name not in (good, bad)}
-    return as_pair(record.get(good), record.get(bad), others)
-
-
-def pair_from(given: Any, pair_format: PairFormat) -> MinimalPair:
-    """A record with named sentences, or a good sentence and then a bad one."""
-    if isinstance(given, MinimalPair):
-        return given
-    if isinstance(given, Mapping):
-        record = {str(name): value for name, value in given.items()}
-        if columns := find_columns(pair_format, list(record)):
-            return pair_of_record(record, *columns)
-        raise TreelensError(refusal(pair_format, "a pair", list(record)))
-    if isinstance(given, Set) or not isinstance(given, Collection) or len(given) != 2:
-        raise TreelensError(f"a pair is a good sentence and then a bad one, not {given!r:.60}")
-    first, second = given
-    return as_pair(second, first) if pair_format.layout == "bad-first" else as_pair(first, second)
-
-
-def find_columns(pair_format: PairFormat, names: Sequence[str]) -> tuple[str, str] | None:
-    plain = list(map(plain_name, names))
-    good, bad = pair_format.good, pair_format.bad
-    for wanted in [(plain_name(good), plain_name(bad))] if good and bad else _PUBLISHED:
-        if all(plain.count(name) == 1 for name in wanted):
-            return names[plain.index(wanted[0])], names[plain.index(wanted[1])]
-    return None
-
-
-def refusal(pair_format: PairFormat, source: str, names: Sequence[str]) -> str:
-    wanted = " and ".join(
-        (pair_format.good, pair_format.bad) if pair_format.good and pair_format.bad else KEYS
-    )
-    return (
-        f"{source} must have one column each of {wanted}, and has: "
-        f"{', '.join(names)[:300]}. Name the two with {_both_options()}."
-    )

@@ -7,11 +7,17 @@ import torch
 from torch import Tensor
 
 from treelens.code_hash import code_hash
-from treelens.conventions import Floats
+from treelens.conventions import Floats, Ids
 from treelens.errors import TreelensError
+from treelens.grammar.boundaries import SPACE, TEXT_START, piece_classes
 from treelens.grammar.terms import Term
+from treelens.models.batches import run_in_batches
+from treelens.models.devices import batch_budget
 from treelens.models.model import Model
 from treelens.signals.queries import Batch, Query, run_queries
+
+# 128 MB of them.
+_LOGITS_AT_ONCE = 2**25
 
 
 def log_probabilities(
@@ -40,8 +46,13 @@ def log_probabilities(
 def read_terms(model: Model, batch: Batch, terms: Sequence[Term]) -> Tensor:
     """One pass. It gives a value for each of the batch's queries, whose term has its number."""
     logits = model.engine.logits_at(batch.inputs, batch.rows, batch.columns)
-    pieces = [terms[number].piece for number in batch.queries]
-    return logits.float().log_softmax(-1)[batch.places, pieces]
+    logs = logits.float().log_softmax(-1)
+    pieces = np.array([terms[number].piece for number in batch.queries])
+    values = logs[batch.places, pieces.clip(min=0)]
+    for kind in np.unique(pieces[pieces < 0]):
+        asking = np.flatnonzero(pieces == kind)
+        values[asking] = _of_class(model, logs[np.array(batch.places)[asking]].exp(), kind)
+    return values
 
 
 def finite(model: Model, values: Tensor) -> Floats:
@@ -53,3 +64,54 @@ def finite(model: Model, values: Tensor) -> Floats:
 def cache_prefix(model: Model, module: str = __name__) -> list[str] | None:
     """What all of a module's results for this model depend on; None if they are not cached."""
     return [model.cache_key, code_hash(module)] if model.cache_key else None
+
+
+def _of_class(model: Model, probabilities: Tensor, kind: int) -> Tensor:
+    """The log-probability of a class of pieces; 0 where the vocabulary has no such classes."""
+    classes = piece_classes(model)
+    if classes is None:
+        return probabilities.new_zeros(len(probabilities))
+    width = min(classes.shape[1], probabilities.shape[1])
+    members = torch.from_numpy(classes[kind, :width]).to(probabilities)
+    return (probabilities[:, :width] @ members).clamp(min=1e-37).log()
+
+
+def read_windows(model: Model, windows: Sequence[tuple[Ids, int]]) -> Iterator[tuple[int, Floats]]:
+    """A causal model's predictions in each input, from the given position on.
+
+    Each window's number comes with (positions, 4): the log-probabilities of the input's next
+    piece, of `SPACE` and of `TEXT_START`, and the entropy.
+    """
+    order = sorted(range(len(windows)), key=lambda number: -len(windows[number][0]))
+    part = max(1, _LOGITS_AT_ONCE // len(model.tokenizer.wrapped))
+    model.engine.warm_up()
+
+    @torch.no_grad()
+    def run(batch: range) -> list[Floats]:
+        inputs, firsts = zip(*(windows[order[place]] for place in batch), strict=True)
+        ids = torch.tensor(inputs, device=model.device)
+        is_wanted = torch.arange(ids.shape[1]) >= torch.tensor(firsts)[:, None]
+        rows, columns = is_wanted.to(ids.device).nonzero().T
+        following = ids.roll(-1, 1)[rows, columns].split(part)
+        given = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+        parts = model.engine.logits_in_parts(given, rows, columns, part)
+        values = [_predictions(model, *each) for each in zip(parts, following, strict=True)]
+        return np.split(finite(model, torch.cat(values)), is_wanted.sum(1).cumsum(0)[:-1].tolist())
+
+    lengths = [len(windows[number][0]) for number in order]
+    budget = batch_budget(model.device, 64 * model.width)
+    with model.engine.without_attention_maps():
+        for batch, values in run_in_batches(lengths, budget, run):
+            yield from zip((order[place] for place in batch), values, strict=True)
+
+
+def _predictions(model: Model, logits: Tensor, following: Tensor) -> Tensor:
+    columns = []
+    # So few rows stay in the processor's cache through all these steps.
+    for rows, pieces in zip(logits.split(16), following.to(logits.device).split(16), strict=True):
+        logs = rows.float().log_softmax(-1).clamp_(min=-1e4)
+        probabilities = logs.exp()
+        classes = (_of_class(model, probabilities, kind) for kind in (SPACE, TEXT_START))
+        entropy = -torch.linalg.vecdot(probabilities, logs)
+        columns.append(torch.stack([logs.gather(1, pieces[:, None])[:, 0], *classes, entropy], 1))
+    return torch.cat(columns)

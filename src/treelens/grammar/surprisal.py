@@ -1,87 +1,194 @@
-"""The surprisal of stretches of text, such as words: that of their pieces, added up."""
+"""The surprisal of stretches of a text, such as its words or a suite's regions."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from treelens.conventions import Floats, Ints
+from treelens.conventions import Floats
 from treelens.errors import TreelensError
-from treelens.grammar.terms import Encoded, encode, terms_of
+from treelens.grammar.boundaries import SPACE, is_spaceless, piece_classes
+from treelens.grammar.minimal_pairs import Span
+from treelens.grammar.terms import Encoded, Term, encode, terms_of
+from treelens.progress import progress_bar
 from treelens.store.cache import Arrays, cached
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
 
-_SENTENCES_AT_ONCE = 500
+UNKNOWN_PIECE = "a piece is unknown to the model"
+NO_PIECE = "the model's tokenizer drops it"
+NO_CONTEXT = "nothing comes before it"
+SHARED_PIECE = "shares a piece with a neighbour"
 
 
-class Surprisals(pd.DataFrame):
-    """A frame with a row for each word. Like every result it has a `frame`, which is itself."""
+class Text(NamedTuple):
+    """`spans` are the characters of each word or region, in order."""
 
-    @property
-    def frame(self) -> pd.DataFrame:
-        return pd.DataFrame(self)
+    text: str
+    spans: Sequence[Span]
 
 
-def word_surprisals(model: "Model", sentences: Sequence[Sequence[str]], pll: str) -> Surprisals:
-    texts = [
-        (" ".join(words), [end - 1 for end in accumulate(len(word) + 1 for word in words)])
-        for words in sentences
-    ]
-    rows = []
-    for first in range(0, len(texts), _SENTENCES_AT_ONCE):
-        found = span_surprisals(model, texts[first : first + _SENTENCES_AT_ONCE], pll)
-        for number, (sums, pieces) in enumerate(found, first):
-            columns = zip(sentences[number], sums.tolist(), pieces.tolist(), strict=True)
-            rows += [(number, position, *cells) for position, cells in enumerate(columns)]
-    frame = pd.DataFrame(rows, columns=["sentence", "position", "word", "surprisal", "pieces"])
-    convention = {"start": model.info.start} if model.info.causal else {"pll": pll}
-    return Surprisals(frame.assign(model=model.info.name, **convention))
+class SpanValues(NamedTuple):
+    """In nats. `entropy` is that of the model's next piece, just before the span."""
+
+    surprisal: float
+    pieces: int
+    entropy: float
+    note: str
 
 
 def span_surprisals(
-    model: "Model", texts: Sequence[tuple[str, Sequence[int]]], pll: str
-) -> list[tuple[Floats, Ints]]:
-    """Each text comes with the ends of its spans, and gets their nats and their counts of pieces.
+    model: "Model",
+    texts: Sequence[Text],
+    pll: str = "word",
+    for_words: bool = False,
+    closes: bool = False,
+) -> list[list[SpanValues]]:
+    """The values of each text's spans.
 
-    A first piece that nothing predicts counts nothing in a span of several words. A single word
-    that holds it has no surprisal, and gets NaN.
+    for_words: a span with a piece that has no probability gets no value; a region just skips it
+    closes: charge each word for its own end (Pimentel and Meister 2024; Oh and Schuler 2024)
     """
-    from treelens.grammar.probabilities import cache_prefix, log_probabilities
-
     if not model.tokenizer.wrapped.is_fast:
         raise TreelensError(f"the tokenizer of {model.info.name} cannot say where its pieces stand")
-    sentences = [encode(model, text) for text, _ in texts]
-    for sentence in sentences:
-        if len(sentence.ids) > model.tokenizer.window:
-            raise TreelensError(
-                f"{sentence.text[:40]!r}... has {len(sentence.ids):,} pieces, and the model takes "
-                f"{model.tokenizer.window}: split it"
-            )
-    terms = [terms_of(model, sentence, pll) for sentence in sentences]
-    groups = [list(by_place.values()) for by_place in terms]
-
-    def compute(missing: list[int]) -> Iterator[tuple[int, Arrays]]:
-        found = log_probabilities(model, [groups[number] for number in missing])
-        return ((place, [values]) for place, values in found)
-
-    logs = dict(cached(cache_prefix(model), len(groups), groups.__getitem__, compute))
+    encoded = {text: encode(model, text) for text, _ in texts}
+    read = _causal_values if model.info.causal else partial(_masked_values, pll=pll)
+    values = dict(zip(encoded, read(model, list(encoded.values())), strict=True))
     return [
-        _add_up(sentence, ends, dict(zip(terms[number], logs[number][0], strict=True)))
-        for number, (sentence, (_, ends)) in enumerate(zip(sentences, texts, strict=True))
+        list(_add_up(model, encoded[text], spans, values[text], for_words, closes))
+        for text, spans in texts
     ]
 
 
-def _add_up(sentence: Encoded, ends: Sequence[int], logs: dict[int, float]) -> tuple[Floats, Ints]:
-    sums, pieces = np.zeros(len(ends)), np.zeros(len(ends), int)
-    for place, (start, end) in sentence.spans.items():
+def sliding_windows(count: int, room: int, context: int) -> Iterator[tuple[int, int, int]]:
+    """Over `count` pieces: each window's start, the first piece that it scores, and its end."""
+    yield 0, 0, min(count, room)
+    for first in range(room, count, room - context):
+        yield first - context, first, min(count, first - context + room)
+
+
+def _causal_values(model: "Model", texts: Sequence[Encoded]) -> list[Floats]:
+    """For each text (pieces + 1, 4): what `read_windows` gives before each piece, and at
+    the end.
+    """
+    from treelens.grammar.probabilities import cache_prefix, read_windows
+
+    prefix, window = model.tokenizer.prefix, model.tokenizer.own_window
+    tables = [np.full((len(text.spans) + 1, 4), np.nan) for text in texts]
+    windows, places = [], []
+    for text, table in zip(texts, tables, strict=True):
+        pieces, room = text.ids[len(prefix) :], window - len(prefix)
+        for start, first, end in sliding_windows(len(pieces), room, min(-(-window // 2), room - 1)):
+            first = max(first, 0 if prefix else 1)
+            if end >= first:
+                windows.append(((*prefix, *pieces[start:end]), len(prefix) + first - start - 1))
+                places.append((table, first, end, end == len(pieces)))
+
+    def compute(missing: list[int]) -> Iterator[tuple[int, Arrays]]:
+        return ((n, [values]) for n, values in read_windows(model, [windows[n] for n in missing]))
+
+    with progress_bar("reading", len(windows), "windows") as bar:
+        for number, (values,) in cached(
+            cache_prefix(model), len(windows), windows.__getitem__, compute
+        ):
+            table, first, end, is_last = places[number]
+            table[first : end + is_last] = values[: end + is_last - first]
+            bar.update()
+    return tables
+
+
+def _masked_values(model: "Model", texts: Sequence[Encoded], pll: str) -> list[Floats]:
+    """As `_causal_values`, with pseudo-log-likelihoods in the first column and no other."""
+    from treelens.grammar.probabilities import cache_prefix, log_probabilities
+
+    tables = [np.full((len(text.spans) + 1, 4), np.nan) for text in texts]
+    windows = [
+        (text, table, *window)
+        for text, table in zip(texts, tables, strict=True)
+        for window in _masked_windows(len(text.spans), model.tokenizer.room)
+    ]
+
+    def terms_in(number: int) -> list[Term]:
+        text, _, start, first, last, end = windows[number]
+        skip = len(model.tokenizer.prefix)
+        ids = (*text.ids[:skip], *text.ids[skip + start : skip + end], *model.tokenizer.suffix)
+        places = range(skip + first - start, skip + last - start)
+        ends = {n: min(text.word_ends[n + start], skip + end) - start for n in places}
+        return list(terms_of(model, Encoded("", ids, ends, {}), pll).values())
+
+    def compute(missing: list[int]) -> Iterator[tuple[int, Arrays]]:
+        for first in range(0, len(missing), 16):  # each piece has a copy of its window
+            groups = list(map(terms_in, missing[first : first + 16]))
+            yield from ((first + n, [values]) for n, values in log_probabilities(model, groups))
+
+    for number, (values,) in cached(cache_prefix(model), len(windows), terms_in, compute):
+        _, table, _, first, last, _ = windows[number]
+        table[first:last, 0] = values
+    return tables
+
+
+def _masked_windows(count: int, room: int) -> Iterator[tuple[int, int, int, int]]:
+    """Each window's start, the first piece that it scores, the piece after its last, and
+    its end.
+    """
+    step = count if count <= room else room // 4
+    for first in range(0, count, max(step, 1)):
+        start = max(0, min(first - room // 2, count - room))
+        yield start, first, min(first + step, count), min(start + room, count)
+
+
+def _owners(text: Encoded, spans: Sequence[Span]) -> list[list[tuple[int, float]]]:
+    """For each span its pieces, each with the share of the piece's characters that it holds."""
+    ends = [end for _, end in spans]
+    owners: list[list[tuple[int, float]]] = [[] for _ in spans]
+    for piece, (start, end) in enumerate(text.spans.values()):
         # A piece that is only a space belongs to the word after it.
-        last = end if sentence.text[start:end].strip() else end + 1
-        span = min(int(np.searchsorted(ends, last)), len(ends) - 1)
-        is_one_word = " " not in sentence.text[: ends[span]]
-        sums[span] -= logs.get(place, np.nan if is_one_word else 0)
-        pieces[span] += 1
-    return sums, pieces
+        number = first = min(bisect_right(ends, start), len(spans) - 1)
+        held = {}
+        while number < len(spans) and spans[number][0] < end:
+            held[number] = min(end, spans[number][1]) - max(start, spans[number][0])
+            number += 1
+        held = {number: size for number, size in held.items() if size > 0} or {first: 1}
+        for number, size in held.items():
+            owners[number].append((piece, size / sum(held.values())))
+    return owners
+
+
+def _add_up(
+    model: "Model",
+    text: Encoded,
+    spans: Sequence[Span],
+    values: Floats,
+    for_words: bool,
+    closes: bool,
+) -> Iterator[SpanValues]:
+    ids = [text.ids[place] for place in text.spans]
+    edges = _edges(model, text, ids, values) if closes else np.zeros(len(values))
+    for owned in _owners(text, spans):
+        if not owned:
+            yield SpanValues(np.nan if for_words else 0.0, 0, np.nan, NO_PIECE)
+            continue
+        pieces, shares = map(np.array, zip(*owned, strict=True))
+        logs = values[pieces, 0] + edges[pieces + 1] - edges[pieces]
+        note = SHARED_PIECE if shares.min() < 1 else ""
+        if not for_words:
+            logs = np.nan_to_num(logs)
+        elif np.isnan(logs).any():
+            note = NO_CONTEXT
+        elif any(ids[piece] == model.tokenizer.unknown for piece in pieces):
+            logs, note = logs * np.nan, UNKNOWN_PIECE
+        yield SpanValues(-float(logs @ shares), len(pieces), float(values[pieces[0], 3]), note)
+
+
+def _edges(model: "Model", text: Encoded, ids: Sequence[int], values: Floats) -> Floats:
+    """Before each piece and at the end, the log-probability of the word boundary that is there."""
+    classes = piece_classes(model)
+    if classes is None or not ids:
+        return np.zeros(len(values))
+    is_boundary = np.append(classes[SPACE, ids], not is_spaceless(text.text[-1]))
+    edges = np.where(is_boundary, values[:, 1], 0)
+    edges[0] = values[0, 1 if is_boundary[0] else 2]
+    return edges

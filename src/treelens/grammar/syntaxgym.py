@@ -5,11 +5,14 @@ import math
 import operator
 import re
 from collections.abc import Callable, Mapping
+from itertools import product
 from typing import Any, NamedTuple
 
 from treelens.errors import TreelensError
 from treelens.grammar.minimal_pairs import tidy
 
+# Hu and others leave these suites out of their mean.
+NOT_IN_THE_MEAN = ("fgd-embed3", "fgd-embed4", "nn-nv-rpl")
 _REGION = re.compile(r"\(\s*(\d+|\*)\s*;\s*%([^%]+)%\s*\)")
 _LONGEST_FORMULA = 2000
 _OPERATORS: dict[type, Callable[..., Any]] = {
@@ -37,7 +40,8 @@ class Formula:
         is_plain = re.fullmatch(r"[\s\d.()\[\]&|=<>+-]*", _REGION.sub("", text))
         if len(text) > _LONGEST_FORMULA or not is_plain:
             raise self._refusal()
-        expression = _REGION.sub(lambda _: next(names), text).translate(str.maketrans(spelled))
+        expression = _from_the_left(_REGION.sub(lambda _: next(names), text))
+        expression = expression.translate(str.maketrans(spelled))
         try:
             self._tree = ast.parse(expression.strip(), mode="eval").body
         except (SyntaxError, RecursionError, MemoryError):
@@ -81,10 +85,31 @@ class Formula:
         )
 
 
+def _from_the_left(expression: str) -> str:
+    """With brackets that make `&` and `|` bind alike and from the left, as SyntaxGym's
+    parser does.
+    """
+    levels = [""]
+    for character in expression:
+        if character in "([":
+            levels.append("")
+        elif character in ")]" and len(levels) > 1:
+            inner = levels.pop()
+            levels[-1] += f"({inner})"
+        else:
+            levels[-1] = (
+                f"({levels[-1]}){character}" if character in "&|" else levels[-1] + character
+            )
+    return "(".join(levels)
+
+
 class SuiteItem(NamedTuple):
+    """`metric` says how a region's surprisal comes from those of its pieces: sum or mean."""
+
     number: int
     conditions: Regions
-    formula: Formula
+    formulas: list[Formula]
+    metric: str
 
 
 def is_suite(content: Any) -> bool:
@@ -92,16 +117,18 @@ def is_suite(content: Any) -> bool:
 
 
 def suite_items(content: dict[str, Any], source: str) -> list[SuiteItem]:
-    """Each with the suite's first prediction, as in the published results."""
     try:
-        if content.get("meta", {}).get("metric", "sum") not in ("sum", ["sum"]):
-            raise TreelensError("only the metric `sum` is known")
-        prediction = content["predictions"][0]
-        formula = Formula(prediction if isinstance(prediction, str) else prediction["formula"])
+        metric = content.get("meta", {}).get("metric", "sum")
+        metric = metric[0] if isinstance(metric, list) and len(metric) == 1 else metric
+        if metric not in ("sum", "mean"):
+            raise TreelensError("only the metrics `sum` and `mean` are known")
+        first, *others = content["predictions"]
+        formulas = [Formula(p if isinstance(p, str) else p["formula"]) for p in (first, *others)]
         items = [
-            SuiteItem(item["item_number"], _conditions(item), formula) for item in content["items"]
+            SuiteItem(item["item_number"], _conditions(item), formulas, metric)
+            for item in content["items"]
         ]
-        for item in items:  # a fault shows now, before a model is loaded
+        for item, formula in product(items, formulas):  # a fault shows before a model is loaded
             formula.holds(
                 {name: dict.fromkeys(regions, 0.0) for name, regions in item.conditions.items()}
             )

@@ -1,33 +1,41 @@
 """Which probabilities make up the score of a sentence, or of each side of a minimal pair."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
-
-import regex
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from treelens.conventions import Ids
 from treelens.errors import TreelensError
+from treelens.grammar.boundaries import (
+    SPACE,
+    WORD_END,
+    ends_in_a_letter,
+    is_inside_a_word,
+    is_spaceless,
+    piece_classes,
+)
 from treelens.grammar.minimal_pairs import MinimalPair, Span
+from treelens.models.pieces import MAX_WINDOW
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
 
 
 # Why a pair is left out. Each follows a count and the word "where".
-TOO_LONG = "a sentence is longer than the model's window"
+TOO_LONG = f"a sentence is longer than the model's window, or than {MAX_WINDOW} pieces"
+UNKNOWN_FORM = "the words that differ hold a piece that the model does not know"
+NO_SHARED_WORD = "the sentences do not differ before a shared word"
 SAME_PIECES = "the model reads both sentences as the same pieces"
 NOT_ONE_PIECE = "the sentences do not differ in exactly one piece"
 NO_COUNTERPART = "one sentence has no word where the other differs"
 DECIDED_LATER = "a causal model cannot see the later words that decide the pair"
 
-# Two characters of one word. In a script without spaces, any piece may end a word.
-_INSIDE_A_WORD = regex.compile(
-    r"[[\p{L}\p{M}\p{N}]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]{2}", regex.VERSION1
-)
-
 
 class Term(NamedTuple):
-    """The log-probability that the model gives `piece` at `position` of the input `ids`."""
+    """The log-probability that the model gives `piece` at `position` of the input `ids`.
+
+    A negative `piece` is one of the classes in `boundaries`.
+    """
 
     ids: Ids
     position: int
@@ -47,14 +55,19 @@ class Encoded(NamedTuple):
 
 
 class PairPlan(NamedTuple):
-    """`is_nested`: one form's pieces begin the other's, so a causal model prefers the shorter."""
+    """
+    pieces, unknown: counts in both sentences
+    forms: the pieces that are compared, in each sentence
+    characters: the length of each form
+    causes: under patching, where the sentences differ; the forms are then their shared word
+    """
 
     good: list[Term]
     bad: list[Term]
     pieces: int
     unknown: int
     forms: tuple[range, range]
-    is_nested: bool = False
+    characters: tuple[int, int]
     causes: tuple[range, range] | None = None
 
     @property
@@ -66,22 +79,26 @@ def encode(model: "Model", text: str) -> Encoded:
     tokenizer = model.tokenizer.wrapped
     if not (tokenizer.is_fast or model.info.causal):
         raise _no_words(model)
-    found = tokenizer(
+    encoded = tokenizer(
         text,
         split_special_tokens=True,
         return_special_tokens_mask=True,
         return_offsets_mapping=tokenizer.is_fast,
         verbose=False,
     )
-    places = [n for n, special in enumerate(found["special_tokens_mask"]) if not special]
-    offsets = [found["offset_mapping"][n] for n in places] if tokenizer.is_fast else []
+    places = [n for n, special in enumerate(encoded["special_tokens_mask"]) if not special]
+    offsets = [encoded["offset_mapping"][n] for n in places] if tokenizer.is_fast else []
     if model.info.causal:
-        ids = (*model.tokenizer.prefix, *(found["input_ids"][n] for n in places))
+        ids = (*model.tokenizer.prefix, *(encoded["input_ids"][n] for n in places))
         ends = {n: n + 1 for n in range(len(model.tokenizer.prefix), len(ids))}
     else:
-        ids, words = tuple(found["input_ids"]), found.word_ids()
-        last = {words[n]: n + 1 for n in places}
-        ends = {n: last[words[n]] for n in places}
+        ids, words = tuple(encoded["input_ids"]), encoded.word_ids()
+        ends = {n: n + 1 for n in places}
+        # Some tokenizers take all between two spaces for a word, which may be a whole sentence.
+        for n, (before, after) in reversed(list(zip(places, pairwise(offsets), strict=False))):
+            is_apart = before[1] <= after[0] and is_spaceless(text[before[1] - 1 : after[0] + 1])
+            if words[n] == words[n + 1] and not is_apart:
+                ends[n] = ends[n + 1]
     return Encoded(text, ids, ends, dict(zip(ends, offsets, strict=False)))
 
 
@@ -106,35 +123,56 @@ def terms_of(
     mask, terms = model.tokenizer.wrapped.mask_token_id, {}
     for n in scored:
         end = min(sentence.word_ends[n], places.stop) if pll == "word" else n + 1
-        terms[n] = Term((*ids[:n], *[mask] * (end - n), *ids[end:]), n, ids[n])
+        masked = (*ids[:n], *[mask] * (end - n), *ids[end:])
+        terms[n] = Term(masked, n - model.engine.lag, ids[n])
     return terms
 
 
-def plan_pair(model: "Model", pair: MinimalPair, scoring: str, pll: str = "word") -> PairPlan | str:
+def plan_pair(
+    model: "Model", pair: MinimalPair, scoring: str, pll: str = "word", patched: bool = False
+) -> PairPlan | str:
     """The plan, or why the pair cannot be scored in this way."""
     sides = good, bad = encode(model, pair.good), encode(model, pair.bad)
     if max(len(good.ids), len(bad.ids)) > model.tokenizer.window:
         return TOO_LONG
-    places = [range(len(side.ids)) for side in sides]
-    is_nested = False
-    if scoring != "sentence":
-        if model.info.causal and is_decided_later(pair):
-            return DECIDED_LATER
-        found = _differing_places(model, good, bad, scoring)
-        if isinstance(found, str):
-            return found
-        places = found
-        if model.info.causal and places[0].start == len(model.tokenizer.prefix):
-            return DECIDED_LATER  # the difference comes first, so all that decides it comes later
-        forms = (side.ids[part.start : part.stop] for side, part in zip(sides, places, strict=True))
-        is_nested = model.info.causal and all(a == b for a, b in zip(*forms, strict=False))
+    if patched:
+        places = _shared_word(model, pair, good, bad, scoring)
+    elif scoring == "sentence":
+        places = [range(len(side.ids)) for side in sides]
+    elif model.info.causal and is_decided_later(pair):
+        return DECIDED_LATER
+    else:
+        places = _differing_places(model, good, bad, scoring)
+    if isinstance(places, str):
+        return places
+    if (
+        scoring != "sentence"
+        and model.info.causal
+        and places[0].start == len(model.tokenizer.prefix)
+    ):
+        return DECIDED_LATER  # the difference comes first, so all that decides it comes later
+    differing = difference(good.ids, bad.ids)
+    if model.tokenizer.unknown in _pieces(good, differing[0]) + _pieces(bad, differing[1]):
+        return UNKNOWN_FORM
+    forms = _pieces(good, places[0]), _pieces(bad, places[1])
+    is_nested = not patched and all(a == b for a, b in zip(*forms, strict=False))
     good_terms, bad_terms = (
-        list(terms_of(model, side, pll, part).values())
+        _closed(model, side, part, list(terms_of(model, side, pll, part).values()), is_nested)
         for side, part in zip(sides, places, strict=True)
     )
+    if patched and len(good_terms) != len(bad_terms):
+        return NO_SHARED_WORD
     pieces = [side.ids[n] for side in sides for n in side.word_ends]
-    unknown = sum(piece == model.tokenizer.unknown for piece in pieces)
-    return PairPlan(good_terms, bad_terms, len(pieces), unknown, (places[0], places[1]), is_nested)
+    prefixes = good.ids[: places[0].start], bad.ids[: places[1].start]
+    return PairPlan(
+        good_terms,
+        bad_terms,
+        pieces=len(pieces),
+        unknown=pieces.count(model.tokenizer.unknown),  # type: ignore[arg-type]
+        forms=(places[0], places[1]),
+        characters=(_characters(good, places[0]), _characters(bad, places[1])),
+        causes=difference(*prefixes) if patched else None,
+    )
 
 
 def is_decided_later(pair: MinimalPair) -> bool | None:
@@ -151,13 +189,12 @@ def _differing_places(
 ) -> list[range] | str:
     if good.ids == bad.ids:
         return SAME_PIECES
-    start = _shared_length(good.ids, bad.ids)
-    after = _shared_length(good.ids[start:][::-1], bad.ids[start:][::-1])
+    places = list(difference(good.ids, bad.ids))
     if scoring == "slot":
-        is_one_piece = len(good.ids) == len(bad.ids) == start + 1 + after
-        return [range(start, start + 1)] * 2 if is_one_piece else NOT_ONE_PIECE
+        return places if len(places[0]) == len(places[1]) == 1 else NOT_ONE_PIECE
     if not model.tokenizer.wrapped.is_fast:
         raise _no_words(model)
+    start, after = places[0].start, len(good.ids) - places[0].stop
     while any(_continues_a_word(side, start) for side in (good, bad)):
         start -= 1
     while any(_continues_a_word(side, len(side.ids) - after) for side in (good, bad)):
@@ -166,7 +203,7 @@ def _differing_places(
     return places if all(places) else NO_COUNTERPART
 
 
-def _shared_length(first: Ids, second: Ids) -> int:
+def _shared_length(first: Sequence[Any], second: Sequence[Any]) -> int:
     differing = (n for n, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
     return next(differing, min(len(first), len(second)))
 
@@ -176,7 +213,78 @@ def _continues_a_word(sentence: Encoded, place: int) -> bool:
         return False
     end, start = sentence.spans[place - 1][1], sentence.spans[place][0]
     # Two pieces may each hold some bytes of one character.
-    return start < end or bool(_INSIDE_A_WORD.fullmatch(sentence.text[end - 1 : end + 1]))
+    return start < end or is_inside_a_word(sentence.text, end)
 
 
 Planned = Sequence[tuple[MinimalPair, PairPlan]]
+
+
+def _pieces(sentence: Encoded, places: range) -> Ids:
+    return sentence.ids[places.start : places.stop]
+
+
+def _characters(sentence: Encoded, places: range) -> int:
+    spans = [sentence.spans[n] for n in places if n in sentence.spans]
+    return len(sentence.text[spans[0][0] : spans[-1][1]].strip() if spans else sentence.text)
+
+
+def _closed(
+    model: "Model", sentence: Encoded, places: range, terms: list[Term], is_nested: bool
+) -> list[Term]:
+    """With the probability that the last word ends there, where no scored piece says so.
+
+    Without it, a causal model would always prefer a form whose pieces begin the other's.
+    """
+    if places.stop == len(sentence.ids) and ends_in_a_letter(sentence.text):
+        closing = SPACE
+    elif is_nested and places.start:
+        closing = WORD_END
+    else:
+        return terms
+    if piece_classes(model) is None:
+        return terms
+    seen = sentence.ids[: places.stop]
+    return [*(term._replace(ids=seen) for term in terms), Term(seen, len(seen) - 1, closing)]
+
+
+def difference(good: Sequence[Any], bad: Sequence[Any]) -> tuple[range, range]:
+    """On each side, the places between the shared beginning and the shared end."""
+    start = _shared_length(good, bad)
+    after = _shared_length(good[start:][::-1], bad[start:][::-1])
+    return range(start, len(good) - after), range(start, len(bad) - after)
+
+
+def differs_before_a_shared_word(pair: MinimalPair, causal: bool) -> bool:
+    """Whether its file says so. A masked model can also be asked for the differing word itself."""
+    is_marked = pair.text("two_prefix_method").lower() in ("true", "1")
+    return is_marked or bool(causal and pair.span("controller") and is_decided_later(pair))
+
+
+def _shared_word(
+    model: "Model", pair: MinimalPair, good: Encoded, bad: Encoded, scoring: str
+) -> list[range] | str:
+    """The pieces of the word that the pair names after its difference, or else all that follow."""
+    if not model.tokenizer.wrapped.is_fast:
+        raise _no_words(model)
+    if good.ids == bad.ids:
+        return SAME_PIECES
+    first = difference(good.ids, bad.ids)[0].stop
+    shift = len(bad.ids) - len(good.ids)
+    while _continues_a_word(good, first) or _continues_a_word(bad, first + shift):
+        first += 1
+    shared = [n for n in good.spans if n >= first]
+    if not shared:
+        return NO_SHARED_WORD
+    spans = [span for span in map(pair.span, ("target", "controller")) if span]
+    if word := pair.text("two_prefix_word"):
+        at = pair.good.find(word, max(len(pair.text("two_prefix_prefix_good")) - 1, 0))
+        spans = [(at, at + len(word))]
+    if spans:
+        start, end = max(spans)
+        named = [n for n, (a, b) in good.spans.items() if a < end and start < b]
+        shared = named if set(named) <= set(shared) else []
+    if not shared:
+        return NO_SHARED_WORD
+    if scoring == "slot" and len(shared) > 1:
+        return "the shared word is not one piece"
+    return [range(shared[0] + by, shared[-1] + 1 + by) for by in (0, shift)]

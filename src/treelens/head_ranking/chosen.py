@@ -12,7 +12,12 @@ import pandas as pd
 
 from treelens.errors import TreelensError
 from treelens.head_ranking.ranking import by_selection_hits
-from treelens.head_ranking.table_file import read_head_table, require_same_model, tidy_head_table
+from treelens.head_ranking.table_file import (
+    is_traced,
+    read_head_table,
+    require_same_model,
+    tidy_head_table,
+)
 from treelens.models.identity import Head, ModelInfo
 
 log = logging.getLogger(__name__)
@@ -22,7 +27,7 @@ _DETAILS = ("direction", "selection_depacc", "depacc", "baseline", "beats_positi
 
 @dataclass(frozen=True, eq=False)
 class HeadChoice:
-    """`is_ranked` says that the heads are the table's best for the relation."""
+    """`is_ranked` says that the heads are the table's best for the relation, or traced kind."""
 
     heads: list[Head]
     relation: str | None = None
@@ -35,6 +40,8 @@ class HeadChoice:
         count = "head" if len(self.heads) == 1 else f"{len(self.heads)} heads"
         if not self.is_ranked:
             return f"the {count} that you named"
+        if self.table is not None and is_traced(self.table):
+            return f"the {count} with the largest effect on {self.relation}"
         name = f"the {count} with the highest DepAcc for {self.relation}"
         beating = [head.get("beats_position") for head in self.details()]
         return name if None in beating else f"{name} ({beating.count(True)} beating position)"
@@ -52,7 +59,7 @@ class HeadChoice:
 
     def _known(self) -> dict[Head, dict[str, Any]]:
         known: dict[Head, dict[str, Any]] = {}
-        if self.table is not None and self.relation:
+        if self.table is not None and self.relation and not is_traced(self.table):
             rows = _with_counts(_rows_of(self.table, self.relation.lower()))
             for row in [*by_selection_hits(rows).to_dict("records"), *rows.to_dict("records")]:
                 filled = {key: row[key] for key in _DETAILS if not pd.isna(row.get(key))}
@@ -147,3 +154,17 @@ def _with_counts(rows: pd.DataFrame) -> pd.DataFrame:
             "directions cannot be weighed against each other: make it again"
         )
     return rows.assign(selection_arcs=10**5)
+
+
+def best_traced(table: pd.DataFrame, kind: str | None, top: int) -> HeadChoice:
+    """From the table of `trace`.
+
+    `kind` may be the start of one, such as nsubj; None is the first.
+    """
+    kinds = list(dict.fromkeys(table["kind"]))
+    fitting = [each for each in kinds if each.lower().startswith((kind or "").lower())]
+    if not fitting:
+        raise TreelensError(f"the table of heads has no kind {kind!r}. It has: {', '.join(kinds)}")
+    best = table[table["kind"] == fitting[0]].sort_values("rank").head(top)
+    heads = [(int(layer), int(head)) for layer, head in best[["layer", "head"]].to_numpy()]
+    return HeadChoice(heads, fitting[0], table, is_ranked=True)

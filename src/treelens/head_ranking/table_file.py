@@ -1,55 +1,43 @@
 """Reading the table that `treelens heads -o` wrote, also after a spreadsheet has saved it."""
 
-import csv
-import io
-import re
-
 import pandas as pd
 
 from treelens.errors import TreelensError, option
 from treelens.files import PathLike
 from treelens.models.identity import ModelInfo
-from treelens.treebank.encoding import read_lines
+from treelens.text.table_rows import column_named, parse_table, plain_name, table_lines
 
 _NEEDED = ("relation", "layer", "head", "selection_depacc")
 _WHOLE = ("layer", "head", "selection_arcs", "arcs", "hard_arcs")
 _PERCENTAGES = ("selection_depacc", "depacc", "baseline", "tag_baseline", "hard_depacc")
 _GROUPED_DIGITS = r"\d{1,3}([,.'’\s]\d{3})+"
+# The column that ranks the heads in a table of `heads`, and in one of `trace`.
+_RANKED_BY = ("selection_depacc", "estimate")
 
 
 def read_head_table(path: PathLike) -> pd.DataFrame:
-    lines = read_lines(path)
-    # A title, or a spreadsheet's `sep=`, may stand above the header.
-    has_names = (n for n, line in enumerate(lines) if re.search(r"(?i)selection.depacc", line))
-    header = next(has_names, None)
-    if header is None:
+    """What `heads -o` wrote, or `trace -o`."""
+    table = parse_table(
+        table_lines(path), str(path), lambda names: any(column_named(n, names) for n in _RANKED_BY)
+    )
+    if table is None:
         raise TreelensError(
             f"{path} has no column 'selection_depacc': make it with `treelens heads -o`"
         )
-    separator = max("\t;,|", key=lines[header].count)
-    try:
-        table = pd.read_csv(
-            io.StringIO("\n".join(lines[header:])),
-            sep=separator,
-            dtype=str,
-            index_col=False,
-            keep_default_na=False,
-            skipinitialspace=separator != "\t",
-        )
-    except (ValueError, csv.Error) as error:
-        raise TreelensError(f"{path} is no table of heads: {error}") from None
-    return tidy_head_table(table, str(path))
+    rows = [row for _, row in table.rows]
+    return tidy_head_table(pd.DataFrame(rows, columns=table.columns), str(path))
 
 
 def tidy_head_table(table: pd.DataFrame, source: str = "the table of heads") -> pd.DataFrame:
     """With numbers as numbers, whichever way they were written."""
-    table = table.rename(columns=lambda name: re.sub("[ -]", "_", str(name).strip().lower()))
-    if missing := [name for name in _NEEDED if name not in table]:
+    table = table.rename(columns=lambda name: plain_name(str(name)))
+    needed = ("kind", "layer", "head", "rank") if is_traced(table) else _NEEDED
+    if missing := [name for name in needed if name not in table]:
         raise TreelensError(
             f"{source} has no column {missing[0]!r}: make it with `treelens heads -o`"
         )
     table = table.astype("string").fillna("").apply(lambda cells: cells.str.strip())
-    table = table[table[list(_NEEDED[1:])].ne("").any(axis=1)].reset_index(drop=True)
+    table = table[table[list(needed[1:])].ne("").any(axis=1)].reset_index(drop=True)
     for name in table.columns:
         cells = table[name]
         if name in _WHOLE:
@@ -97,3 +85,7 @@ def require_same_model(table: pd.DataFrame, model: ModelInfo) -> None:
             f"are not known to be those of {model.title}. Rank them again, or if you mean it, "
             f"pass {option('allow_other_weights')}."
         )
+
+
+def is_traced(table: pd.DataFrame) -> bool:
+    return "estimate" in table and "kind" in table

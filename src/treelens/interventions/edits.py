@@ -30,7 +30,7 @@ class Edit(NamedTuple):
 
     zero, mean: the value becomes zero, or its mean
     swap: it is shifted by its mean under the pair's bad value, less its mean under the good one
-    random: it is shifted as far as by `swap`, in a random direction
+    random: it is shifted as far as by `swap` or `patch`, in a random direction
     patch: it becomes what it is in the pair's bad sentence
     """
 
@@ -54,7 +54,9 @@ class Means:
     values: list[str]
     by_spot: dict[Spot, Floats]
 
-    def shifts(self, spot: Spot, replacement: str, values: Sequence[tuple[str, str]]) -> Floats:
+    def shifts(
+        self, spot: Spot, replacement: str, values: Sequence[tuple[str, str]], seed: int = 0
+    ) -> Floats:
         """For each good and bad value, what is added, or under `mean` what is put in."""
         means = self.by_spot[spot]
         good, bad = (
@@ -65,7 +67,7 @@ class Means:
         swaps = np.nan_to_num(means[bad] - means[good])
         if replacement == "swap":
             return swaps
-        points = np.random.default_rng(0).normal(size=means.shape)
+        points = np.random.default_rng(seed).normal(size=means.shape)
         directions = points[bad] - points[good]
         lengths = [np.linalg.norm(each, axis=-1, keepdims=True) for each in (swaps, directions)]
         return directions * lengths[0] / lengths[1].clip(min=1e-12)

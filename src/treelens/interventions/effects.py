@@ -1,13 +1,14 @@
 """What spots hold on average, and each edit's estimated effect, from one backward pass."""
 
+import hashlib
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from treelens.conventions import Floats
+from treelens.conventions import Floats, Ints
 from treelens.grammar.probabilities import cache_prefix, finite
 from treelens.interventions.edits import EVERYWHERE, Means, Spot
 from treelens.interventions.pair_terms import Cells, PairTerms, cells_of
@@ -16,6 +17,8 @@ from treelens.models.model import Model
 from treelens.progress import progress_bar
 from treelens.signals.queries import Batch, run_queries
 from treelens.store.cache import cached_once
+
+_DIRECTIONS = 40
 
 
 class Sums(NamedTuple):
@@ -32,28 +35,41 @@ class Sums(NamedTuple):
     products: Floats
 
 
+class Effects(NamedTuple):
+    """For each spot (blocks, heads or 1), the margin that an edit there alone is estimated to cost.
+
+    by_chance: under a swap, the standard deviation of that cost over random directions
+    """
+
+    means: Means
+    lost: dict[Spot, Floats]
+    by_chance: dict[Spot, Floats]
+
+
 def mean_values(model: Model, asked: PairTerms, spots: Sequence[Spot]) -> Means:
     return _means(asked, _cached_sums(model, asked, spots, with_gradients=False))
 
 
 def estimate_effects(
     model: Model, asked: PairTerms, spots: Sequence[Spot], replacement: str
-) -> tuple[Means, dict[Spot, Floats]]:
-    """The means, and for each spot the (blocks, heads or 1) margin that each edit alone would cost.
-
-    This is attribution patching: the gradient of the margin, times the change in the value.
-    """
+) -> Effects:
+    """By attribution patching: the gradient of the margin, times the change in the value."""
     sums = _cached_sums(model, asked, spots, with_gradients=True)
     means = _means(asked, sums)
     usable = [n for n, (_, bad_value) in enumerate(asked.values) if bad_value in means.values]
-    effects = {}
+    values, pairs = [asked.values[n] for n in usable], np.isin(asked.groups, usable).sum()
+    effects = Effects(means, {}, {})
     for spot, (_, _, gradients, products) in sums.items():
         gains = np.zeros_like(products[usable]) if replacement == "swap" else -products[usable]
         if replacement in ("swap", "mean"):
-            shifts = means.shifts(spot, replacement, [asked.values[n] for n in usable])
-            gains += gradients[usable] * shifts
-        effects[spot] = -gains.sum((0, -1)) / np.isin(asked.groups, usable).sum()
-    return means, effects
+            gains += gradients[usable] * means.shifts(spot, replacement, values)
+        effects.lost[spot] = -gains.sum((0, -1)) / pairs
+        effects.by_chance[spot] = np.zeros_like(effects.lost[spot])
+        if replacement == "swap" and not spot.source:
+            draws = (means.shifts(spot, "random", values, seed) for seed in range(_DIRECTIONS))
+            losses = [(gradients[usable] * shifts).sum((0, -1)) / pairs for shifts in draws]
+            effects.by_chance[spot] = np.std(losses, axis=0)
+    return effects
 
 
 def _means(asked: PairTerms, sums: dict[Spot, Sums]) -> Means:
@@ -127,3 +143,41 @@ def _sums(
             totals = [total + part.double() for total, part in zip(totals, parts, strict=True)]
             bar.update(len(batch.queries))
     return [finite(model, total) for total in totals]
+
+
+def estimate_by_pair(
+    model: Model, asked: PairTerms, spots: Sequence[Spot], means: Means
+) -> dict[Spot, Floats]:
+    """For spots without heads, (pairs, blocks): what a swap or patch there would cost each pair."""
+    places = {spot.place for spot in spots}
+    shifts = {} if asked.is_patched else {s: means.shifts(s, "swap", asked.values) for s in spots}
+
+    def compute() -> list[Floats]:
+        twins = read_twins(model, asked, spots) if asked.is_patched else {}
+
+        def run(batch: Batch) -> dict[Spot, tuple[Ints, Floats]]:
+            cells = {
+                spot: cells_of(batch, asked.positions(spot.place)).distinct() for spot in spots
+            }
+            parts = {}
+            readings = read_spots(model, batch, asked.terms, cells, signs=asked.signs)
+            for spot, (at, values, gradients) in readings.items():
+                pairs = asked.pairs[at.queries]
+                change = (
+                    twins[spot][at.numbers] - values if twins else shifts[spot][asked.groups[pairs]]
+                )
+                gains = cast(Tensor, gradients) * torch.as_tensor(change)
+                parts[spot] = pairs, finite(model, -gains.sum((2, 3)))
+            return parts
+
+        lost = {spot: np.zeros((len(asked.plans), model.info.depth)) for spot in spots}
+        with torch.inference_mode(False):
+            for _, parts in run_queries(model, asked.queries(places), run, share_of_budget=0.4):
+                for spot, (pairs, losses) in parts.items():
+                    np.add.at(lost[spot], pairs, losses)
+        return list(lost.values())
+
+    prefix = cache_prefix(model, __name__)
+    digests = [hashlib.sha256(each.tobytes()).hexdigest() for each in shifts.values()]
+    key = [prefix, "by pair", asked.cache_key(places), spots, digests] if prefix else None
+    return dict(zip(spots, cached_once(key, compute), strict=True))

@@ -11,6 +11,7 @@ from functools import partial
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from treelens.conventions import Floats
 from treelens.errors import Unanswerable
@@ -61,7 +62,7 @@ class _Editor:
         self._shifts = {
             (spot, how): torch.from_numpy(means.shifts(spot, how, asked.values)).float()
             for spot, how in dict.fromkeys(edit[:2] for edit in self._chosen)
-            if means and how in ("mean", "swap", "random")
+            if means and not asked.is_patched and how != "zero"
         }
 
     def digest(self) -> list[str]:
@@ -71,8 +72,8 @@ class _Editor:
 
     def read_twins(self) -> None:
         """It runs the model, so it is left until the cache has missed."""
-        if patched := {edit.spot for edit in self._chosen if edit.replacement == "patch"}:
-            self._twins = read_twins(self._model, self._asked, patched)
+        if self._asked.is_patched and self._chosen:
+            self._twins = read_twins(self._model, self._asked, {edit.spot for edit in self._chosen})
 
     def cells(self, batch: Batch) -> dict[str, Cells]:
         return {p: cells_of(batch, self._asked.positions(p)) for p in self.places}
@@ -114,8 +115,13 @@ class _Editor:
             raise ValueError("one source's part of a head's output can only be shifted")
         if replacement == "zero":
             return torch.zeros_like(old)
-        if replacement == "patch":
-            return self._twins[spot][cells.numbers, layer, :, : old.shape[-1]]
+        if self._asked.is_patched:
+            twin = self._twins[spot][cells.numbers, layer, :, : old.shape[-1]].to(old.device)
+            if replacement == "patch":
+                return twin
+            draws = np.random.default_rng([layer, *cells.numbers[:1]]).normal(size=old.shape)
+            direction = functional.normalize(torch.from_numpy(draws).to(old), dim=-1)
+            return old + direction * (twin - old).norm(dim=-1, keepdim=True)
         groups = self._asked.groups[self._asked.pairs[cells.queries % len(self._asked.terms)]]
         shifts = self._shifts[spot, replacement][groups, layer, :, : old.shape[-1]].to(old.device)
         return shifts if replacement == "mean" else old + shifts

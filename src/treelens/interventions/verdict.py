@@ -1,34 +1,12 @@
-"""What a change to some heads cost, and whether that is more than random heads cost."""
+"""Whether changing some heads costs more than changing random ones."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
-from treelens.conventions import Floats
-from treelens.grammar.intake import ENOUGH_PAIRS, Intake
-from treelens.models.identity import Head
+from treelens.grammar.intake import ENOUGH_PAIRS
+from treelens.interventions.trial import Measured, PairTrial
 from treelens.stats.controls import ENOUGH_CONTROLS, rank_p
-from treelens.stats.gaps import LEVEL, mean_gap
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """`accuracy` is a percentage, in which a tie is wrong; `margin` is a mean, in nats."""
-
-    accuracy: float
-    margin: float
-    heads: list[Head] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class Change:
-    """With its paired 95% interval over pairs."""
-
-    difference: float
-    low: float
-    high: float
+from treelens.stats.gaps import LEVEL
 
 
 class ControlTest(NamedTuple):
@@ -37,60 +15,46 @@ class ControlTest(NamedTuple):
     verdict: str
 
 
-def outcome(margins: Floats, heads: Sequence[Head] = ()) -> Outcome:
-    if not len(margins):
-        return Outcome(np.nan, np.nan)
-    return Outcome(float(100 * (margins > 0).mean()), float(margins.mean()), list(heads))
+def why_no_verdict(trial: PairTrial) -> str | None:
+    if len(trial.pairs) < ENOUGH_PAIRS:
+        count = "only one pair" if len(trial.pairs) == 1 else f"only {len(trial.pairs)} pairs"
+        return (
+            f"No verdict: {count} of this kind could be asked, and {ENOUGH_PAIRS} are needed. "
+            "More pairs, or a larger treebank, would give one."
+        )
+    if trial.intake.is_foreign:
+        return "No verdict: the model does not know this script, and reads it as unknown pieces."
+    return None
 
 
-def mean_margin(margins: Floats, sentences: Sequence[str] = ()) -> Change:
-    """Pairs that are made from one sentence count as one."""
-    gap = mean_gap(margins, float(np.sqrt(np.mean(margins**2))), clusters=sentences)
-    return Change(gap.value, *gap.bounds)
-
-
-def changes(
-    margins: Floats, others: Sequence[Floats], sentences: Sequence[str] = ()
-) -> dict[str, Change]:
-    """In `accuracy` and in `margin`, against the mean of the others."""
-    right = 100 * ((margins > 0) - (np.array(others) > 0).mean(0))
-    accuracy = mean_gap(right, 100, clusters=sentences)
-    return {
-        "accuracy": Change(accuracy.value, *accuracy.percent_bounds),
-        "margin": mean_margin(margins - np.mean(others, axis=0), sentences),
-    }
-
-
-def judge_loss(
-    subject: str,
-    changed: Floats,
-    controls: Sequence[Floats],
-    loss: Change,
-    intake: Intake,
+def against_controls(
+    trial: PairTrial,
+    changed: Measured,
+    controls: Sequence[Measured],
     asked: int,
+    kept: bool = False,
 ) -> ControlTest:
-    """`subject` names the change, `loss` is that of the margin, and `asked` counts the controls."""
-    margin, others = float(changed.mean()), [float(control.mean()) for control in controls]
-    p, count = rank_p(margin, others), len(controls)
-    if len(changed) < ENOUGH_PAIRS:
-        return ControlTest(p, False, f"No verdict: {len(changed)} distinct pairs are too few.")
-    if intake.is_foreign:
-        share = f"{intake.unknown_percent:.0f}%"
-        return ControlTest(p, False, f"No verdict: {share} of the pieces are unknown to the model.")
-    effect = "lowers the margin" if loss.high < 0 else "does not surely lower the margin"
+    """`asked` counts the controls that were wanted.
+
+    Heads that are `kept` should leave more margin.
+    """
+    sign, count = -1 if kept else 1, len(controls)
+    p = rank_p(sign * changed.margin, [sign * control.margin for control in controls])
+    if cause := why_no_verdict(trial):
+        return ControlTest(p, False, cause)
+    as_strong = sum(sign * control.margin <= sign * changed.margin for control in controls)
+    counted = (
+        f"Of {count} random sets of as many heads from the same layers, {as_strong} "
+        f"{'keep as much of the margin' if kept else 'lower the margin as far'}"
+    )
     if p is None or count < ENOUGH_CONTROLS:
         cause = f"these layers allow only {count}" if count < asked else f"you asked for {count}"
         verdict = (
-            f"{subject} {effect}. No verdict against the controls: a p of {LEVEL} takes "
-            f"{ENOUGH_CONTROLS} distinct ones, and {cause}."
+            f"No verdict against the controls: a p of {LEVEL} takes {ENOUGH_CONTROLS} "
+            f"distinct ones, and {cause}."
         )
-        return ControlTest(p, False, verdict)
-    as_low = sum(other <= margin for other in others)
-    counted = f"{as_low} of {count} leave it as low, p = {p:.3f}"
-    if p > LEVEL:
-        link = "but" if loss.high < 0 else "and"
-        return ControlTest(
-            p, False, f"{subject} {effect}, {link} does not exceed the controls ({counted})."
-        )
-    link = "and its effect exceeds" if loss.high < 0 else "though on these pairs it exceeds"
-    return ControlTest(p, True, f"{subject} {effect}, {link} the controls ({counted}).")
+        return ControlTest(p, False, f"{counted}. {verdict}" if count else verdict)
+    relation = "exceeds" if p <= LEVEL else "does not exceed"
+    return ControlTest(
+        p, p <= LEVEL, f"{counted}, so the effect {relation} the controls (p = {p:.3f})."
+    )

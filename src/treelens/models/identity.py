@@ -105,3 +105,8 @@ class ModelInfo:
                 f"{self.heads} heads, counted from 0"
             )
         return layers.index(layer) * self.heads + head
+
+
+def head_name(head: Head) -> str:
+    """Its layer and its place there, both from 0."""
+    return f"{head[0]}-{head[1]}"

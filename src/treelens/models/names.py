@@ -2,9 +2,11 @@
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from treelens.errors import TreelensError
 
 Labelled = tuple[str | None, Any]
 
@@ -41,3 +43,34 @@ def _parts(model: Any) -> tuple[str, ...]:
         network = model[0] if isinstance(model, tuple | list) and model else None
         model = getattr(network, "name_or_path", "") or "model"
     return tuple(part for part in Path(model).parts if part not in ("/", "..")) or ("model",)
+
+
+class NamedModel(NamedTuple):
+    """`name` is None for a model that is given alone. `condition` is its label, if it has one."""
+
+    name: str | None
+    condition: str | None
+    model: Any
+
+
+def named_models(given: Any) -> list[NamedModel]:
+    """From one model, a list, or a mapping from a label to a model or to a list of its seeds."""
+    if isinstance(given, Mapping):
+        models: list[Labelled] = [
+            (str(label), model) for label, seeds in given.items() for model in _listed(seeds)
+        ]
+    else:
+        models = labelled_models(_listed(given))
+    if not models:
+        raise TreelensError("give at least one model")
+    if len(models) == 1:
+        return [NamedModel(models[0][0], *models[0])]
+    return [NamedModel(name, *each) for name, each in zip(short_names(models), models, strict=True)]
+
+
+def _listed(given: Any) -> list[Any]:
+    """A network with its tokenizer is one model."""
+    is_list = isinstance(given, list | tuple) and all(
+        isinstance(each, str | os.PathLike | tuple | list) for each in given
+    )
+    return list(given) if is_list else [given]

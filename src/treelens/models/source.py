@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -22,6 +22,10 @@ if TYPE_CHECKING:
 
 # A Hugging Face name, a folder, or (network, tokenizer).
 ModelArgument: TypeAlias = PathLike | tuple[Any, Any]
+ModelsArgument: TypeAlias = (
+    ModelArgument | Sequence[ModelArgument] | Mapping[str, ModelArgument | Sequence[ModelArgument]]
+)
+
 # The Hub model that was loaded last. A folder may be saved over between two calls, so none is kept.
 _kept: dict[tuple[ModelSpec, bool], "Model"] = {}
 

@@ -3,7 +3,7 @@
 import copy
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, fields
 from functools import wraps
 from typing import Annotated, Any, TypeVar
@@ -142,3 +142,9 @@ def config_schema(group: type[Options]) -> dict[str, Any]:
             schema.get("enum", []).append(None)
         properties[each.name] = schema
     return {"type": "object", "additionalProperties": False, "properties": properties}
+
+
+def each_of(given: Any, what: str) -> Iterable[Any]:
+    if not isinstance(given, Iterable) or isinstance(given, bytes):
+        raise TreelensError(f"give a list of {what} here, not {given!r:.60}")
+    return given

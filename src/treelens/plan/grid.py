@@ -129,3 +129,20 @@ class Grid:
         root = setting.root or usual_root(method)
         seeds = self.settings["grid"]["seeds"] if size < self.size else [0]
         return [Trial(selection._replace(seed=seed), setting.decoder, root, test) for seed in seeds]
+
+    @property
+    def is_large(self) -> bool:
+        """Whether the report must summarise where a small study's shows everything."""
+        return not self.is_papers and len(self.setups) > 6
+
+    @cached_property
+    def conditions(self) -> dict[str, list[str]]:
+        """The keys of each condition's seeds.
+
+        Beside labelled models, any other is its own condition.
+        """
+        labels = {s.model: self.settings["models"][s.model].get("condition") for s in self.setups}
+        seeds: dict[str, list[str]] = {}
+        for key, label in labels.items() if any(labels.values()) else ():
+            seeds.setdefault(label or key, []).append(key)
+        return seeds

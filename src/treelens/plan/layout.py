@@ -201,9 +201,11 @@ class Layout:
         return {"name": entry["name"], "revision": entry.get("revision"), "files": files}
 
     def pair_lexicon(self, language: str) -> list[str]:
-        """The treebank that adds forms to a language's pairs, if the config names one."""
+        """The treebanks or files of UniMorph that the config names to add forms to a language's
+        pairs.
+        """
         has_one = "lexicon" in self.settings["languages"][language]
-        return [self.treebank(language, "lexicon")] if has_one else []
+        return self.source_paths(language, "lexicon") if has_one else []
 
     def tested_elsewhere(self, language: str) -> list[str]:
         """The keys of the selection's sentences that a further test set on this machine has too."""

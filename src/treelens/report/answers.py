@@ -7,6 +7,10 @@ from typing import NamedTuple
 from treelens.plan.trials import Setup
 from treelens.stats.estimate import Estimate
 
+NO_SCRIPT = (
+    "No verdict: the model does not know this language's script, and reads it as unknown pieces."
+)
+
 
 class Mark(NamedTuple):
     """One row of an answer's picture, in percent."""
@@ -17,13 +21,19 @@ class Mark(NamedTuple):
 
 
 class Answer(NamedTuple):
-    """`scale` says what the marks measure, and `item` is the table that the answer rests on."""
+    """The first of the `marks` is the answer's score. Without any, there is no verdict.
+
+    scale: what the marks measure
+    item: the table that the answer rests on, or another place in the page
+    covers: a few words on what the score is of, since two languages' may differ in that
+    """
 
     setup: Setup
     sentence: str
     scale: str = ""
     marks: Sequence[Mark] = ()
     item: str | None = None
+    covers: str = ""
 
 
 def unanswered(setup: Setup, cause: str) -> Answer:

@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from itertools import cycle
 
+import numpy as np
 from matplotlib.axes import Axes
 
-from treelens.report.style import COLOURS, MARKERS
+from treelens.report.style import BLUE, COLOURS, MARKERS, ORANGE
 from treelens.stats.estimate import Estimate
 
 
@@ -24,3 +25,15 @@ def draw_dots(
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5))
     axes.grid(axis="x", alpha=0.25)
+
+
+def draw_seeds(axes: Axes, conditions: Mapping[str, tuple[Estimate, Sequence[float]]]) -> None:
+    """Each condition's mean with its interval, and its seeds as points beside it."""
+    for place, (mean, seeds) in enumerate(conditions.values()):
+        labels = (None, None) if place else ("mean, 95% interval", "one seed")
+        axes.vlines(place - 0.1, mean.low, mean.high, BLUE)
+        axes.plot(place - 0.1, mean.value, "s", color=BLUE, label=labels[0])
+        spread = place + np.linspace(0.08, 0.2, len(seeds))
+        axes.plot(spread, seeds, "o", color=ORANGE, markersize=4, alpha=0.8, label=labels[1])
+    axes.set_xticks(range(len(conditions)), list(conditions))
+    axes.set(xlim=(-0.6, len(conditions) - 0.4))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from treelens.models.identity import head_name
 from treelens.parsing.arcs.scorer import HeadReader
 from treelens.parsing.fitted_parser import FittedParser
 from treelens.report.arc_layout import arc_levels, is_right_to_left
@@ -88,7 +89,7 @@ class Explorer:
             for word, (head, label) in enumerate(zip(tree.heads, tree.labels, strict=True))
         ]
         names = {
-            head: "{}-{}".format(*parser.model.locate(head))
+            head: head_name(parser.model.locate(head))
             for readings in behind
             for head, _ in readings
         }

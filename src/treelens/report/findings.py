@@ -9,6 +9,7 @@ from treelens.models.pieces import HIGH_UNKNOWN_SHARE
 from treelens.plan.analysis import all_analyses
 from treelens.plan.trials import EVALUATION, is_control
 from treelens.report.answers import Answer
+from treelens.report.downloads import Download
 from treelens.report.run_data import RunData
 from treelens.scores.rows import Row
 from treelens.treebank.overlap import describe_overlap
@@ -81,6 +82,10 @@ class Findings(RunData):
                 yield Caveat(row["language"], text)
         for place, counts in overlaps.items():
             yield Caveat(place, describe_overlap(*max(counts)))
+
+    def downloads(self) -> Iterable[tuple[str, Download]]:
+        """Further files for the page, each with the table or figure that it stands beside."""
+        return ()
 
 
 def place_of(row: Row) -> str:

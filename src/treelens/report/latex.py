@@ -1,5 +1,9 @@
 """A table as LaTeX: a float for a paper, which also compiles alone."""
 
+from collections.abc import Sequence
+
+import regex
+
 from treelens.report.table import Table, cell_text, numeric_columns
 
 LATEX_ESCAPES = {
@@ -15,16 +19,48 @@ _LONGEST_CELL, _COLUMN_WIDTH = 40, 55
 # LaTeX undefines \@nodocument once a document has begun.
 _OPENING = r"""% \input this file; it needs \usepackage{booktabs,graphicx}. It also compiles alone.
 \expandafter\ifx\csname @nodocument\endcsname\relax\def\treelensend{}\else
-\documentclass{article}\usepackage[T1]{fontenc}\usepackage[margin=2cm]{geometry}
+\documentclass{article}\usepackage[margin=2cm]{geometry}\usepackage{iftex}
+\iftutex FONTS\else\usepackage[T1]{fontenc}\fi
 \usepackage{booktabs,graphicx}\def\treelensend{\end{document}}\begin{document}\fi
 """
+_SCRIPTS = (
+    *("Arabic", "Armenian", "Bengali", "Devanagari", "Ethiopic", "Georgian", "Hebrew"),
+    *("Tamil", "Telugu", "Thai"),
+)
 
 
 def escape_latex(text: str) -> str:
     return "".join(LATEX_ESCAPES.get(character, character) for character in text)
 
 
-def to_latex(table: Table, label: str = "treelens") -> str:
+def to_latex(tables: Sequence[Table], label: str = "treelens") -> str:
+    labels = [label, *(f"{label}-{number}" for number in range(2, len(tables) + 1))]
+    body = "\n".join(map(_floats, tables, labels))
+    return f"{_opening(body)}{body}\n\\treelensend\n"
+
+
+def _opening(text: str) -> str:
+    """Letters beyond Western Europe's take LuaLaTeX, with the Noto font of each script."""
+    if not regex.search(r"[\p{L}--[\x00-\xff]]", text, regex.VERSION1):
+        return _OPENING.replace("FONTS", "")
+    fonts = [f"Noto Sans {name}" for name in _SCRIPTS if regex.search(rf"\p{{{name}}}", text)]
+    fonts += ["Noto Sans CJK SC"] * bool(
+        regex.search(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]", text)
+    )
+    installed = "".join(
+        rf"\IfFontExistsTF{{{font}}}"
+        rf"""{{\directlua{{table.insert(treelens, "{font}:mode=harf")}}}}{{}}"""
+        for font in fonts
+    )
+    setup = (
+        rf"\usepackage{{fontspec}}\directlua{{treelens = {{}}}}{installed}"
+        r"""\directlua{luaotfload.add_fallback("treelens", treelens)}"""
+        r"\IfFontExistsTF{Noto Serif}{\setmainfont{Noto Serif}[RawFeature={fallback=treelens}]}{}"
+    )
+    return "% !TeX program = lualatex\n" + _OPENING.replace("FONTS", setup)
+
+
+def _floats(table: Table, label: str) -> str:
     """A long table goes on in further floats. A wide one is scaled down to the line."""
     texts = [[cell_text(cell) for cell in row] for row in (table.columns, *table.rows)]
     widths = [max(map(len, column)) for column in zip(*texts, strict=True)]
@@ -61,4 +97,4 @@ def to_latex(table: Table, label: str = "treelens") -> str:
             ),
             rf"\end{{{kind}}}",
         ]
-    return _OPENING + "\n".join(lines) + "\n\\treelensend\n"
+    return "\n".join(lines)

@@ -8,8 +8,8 @@ from treelens.report.table import Cell, Table, cell_text
 _SETTING = ("Language", "Test set", "Causal")
 
 
-def for_reading(table: Table, language_name: Callable[[str], str]) -> Table:
-    """Languages and models get their short names. A column that never changes moves to the note."""
+def with_names(table: Table, language_name: Callable[[str], str]) -> Table:
+    """Languages get their names in place of their codes, and models their short names."""
 
     def named(column: str, cell: Cell) -> Cell:
         if not isinstance(cell, str):
@@ -18,7 +18,12 @@ def for_reading(table: Table, language_name: Callable[[str], str]) -> Table:
             return language_name(cell)
         return cell.rstrip("/").rpartition("/")[2] if column.startswith("Model") else cell
 
-    rows = [list(map(named, table.columns, row)) for row in table.rows]
+    return table._replace(rows=[list(map(named, table.columns, row)) for row in table.rows])
+
+
+def for_reading(table: Table, language_name: Callable[[str], str]) -> Table:
+    """With names. A column that never changes moves to the note."""
+    rows = with_names(table, language_name).rows
     constant = [
         number
         for number, cells in enumerate(zip(*rows, strict=True))

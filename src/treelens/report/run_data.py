@@ -11,7 +11,7 @@ from treelens.errors import TreelensError
 from treelens.files import read_json
 from treelens.head_ranking.table_file import read_head_table
 from treelens.plan.grid import Grid, Settings
-from treelens.plan.language_names import language_name
+from treelens.plan.language_names import language_family, language_name
 from treelens.plan.run_plan import RunPlan
 from treelens.plan.trials import CAUSAL_POSITION, EVALUATION, POSITION, Setup
 from treelens.report.score import Score, mean_over_seeds
@@ -97,6 +97,9 @@ class RunData:
 
     def head_table(self, setup: Setup) -> pd.DataFrame:
         return read_head_table(self.layout.head_table(*setup))
+
+    def family(self, code: str) -> str:
+        return language_family(self.settings, code)
 
 
 def coverage_note(estimate: Score | None) -> str:

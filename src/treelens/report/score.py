@@ -1,7 +1,7 @@
 """A score with its uncertainty, and means and differences of such scores."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,6 +34,11 @@ class Score(Estimate):
     def average(self, key: str) -> int | None:
         values = self._values(key)
         return round(float(np.mean(values))) if values else None
+
+    def bounded_as(self, other: Estimate) -> Self:
+        """With another method's interval. The replicates still serve paired differences."""
+        vars(self).update(low=other.low, high=other.high)
+        return self
 
 
 def value_of(estimate: Score | None) -> float | None:

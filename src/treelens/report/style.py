@@ -123,3 +123,9 @@ def _noto_fonts() -> dict[str, Container[int]]:
     fonts = font_manager.fontManager.ttflist
     files = {font.name: font.fname for font in fonts if font.name.startswith("Noto Sans")}
     return {name: font_manager.get_font(files[name]).get_charmap() for name in sorted(files)}
+
+
+def empty_figure(reason: str) -> Figure:
+    figure = new_figure(COLUMN_WIDTH, 0.4)
+    figure.text(0.5, 0.5, reason, ha="center")
+    return figure

@@ -60,7 +60,7 @@ def numeric_columns(table: Table) -> list[bool]:
     return [any(not isinstance(row[i], str | None) for row in table.rows) for i in columns]
 
 
-def to_tsv(table: Table) -> str:
+def to_tsv(table: Table, separator: str = "\t") -> str:
     """An interval's ends get columns of their own. A TSV has no notes, so warnings get one too."""
     if table.warnings:
         warned = [[*row, " ".join(table.warnings)] for row in table.rows]
@@ -85,7 +85,7 @@ def to_tsv(table: Table) -> str:
             cells += [*parts, "", ""][: 3 if has_bounds else 1]
         lines.append(cells)
     text = io.StringIO()
-    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     writer.writerows(map(spreadsheet_safe, line) for line in lines)
     return text.getvalue()
 

@@ -112,8 +112,12 @@ def mean_row(metric: str, parts: Iterable[Counts], settings: Row, paired: bool =
     items = int(sum(counts.totals.sum() for counts in parts))
     row = settings | Row(metric=metric, value=value, low=low, high=high, items=items)
     if paired or metric in _KEEP_REPLICATES:
-        row["replicates"] = base64.b64encode(values.astype("<f4").tobytes()).decode()
+        row["replicates"] = packed_replicates(values)
     return row
+
+
+def packed_replicates(values: Floats) -> str:
+    return base64.b64encode(values.astype("<f4").tobytes()).decode()
 
 
 def replicates_of(row: Row) -> Floats | None:

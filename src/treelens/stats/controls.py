@@ -4,7 +4,12 @@ import math
 import random
 from collections import Counter
 from collections.abc import Sequence
+from itertools import combinations
 
+import numpy as np
+import scipy.stats
+
+from treelens.conventions import Bools, Floats
 from treelens.models.identity import Head
 from treelens.stats.gaps import LEVEL
 
@@ -36,3 +41,36 @@ def rank_p(margin: float, controls: Sequence[float]) -> float | None:
     """One-sided: the share of all the sets, this one included, that leave so low a margin."""
     as_low = sum(control <= margin for control in controls)
     return (1 + as_low) / (1 + len(controls)) if controls else None
+
+
+def overlap_by_chance(first: Sequence[Head], second: Sequence[Head], heads_in_layer: int) -> Floats:
+    """The chance of each count of shared heads, if each set were drawn at random in its layers."""
+    chances = np.ones(1)
+    counts = Counter(layer for layer, _ in second)
+    for layer, size in Counter(layer for layer, _ in first).items():
+        in_layer = scipy.stats.hypergeom.pmf(range(size + 1), heads_in_layer, size, counts[layer])
+        chances = np.convolve(chances, in_layer)
+    return chances
+
+
+def shared_heads(sets: Sequence[Sequence[Head]], heads_in_layer: int) -> tuple[Floats, Bools]:
+    """For each two sets, the shared heads beyond chance, and whether that is sure (Benjamini and
+    Hochberg).
+    """
+    excess, is_sure = (
+        np.full((len(sets), len(sets)), np.nan),
+        np.zeros((len(sets), len(sets)), bool),
+    )
+    tests = {}
+    for a, b in combinations(range(len(sets)), 2):
+        chances, shared = (
+            overlap_by_chance(sets[a], sets[b], heads_in_layer),
+            len({*sets[a]} & {*sets[b]}),
+        )
+        excess[a, b] = excess[b, a] = shared - chances @ np.arange(len(chances))
+        tests[a, b] = min(chances[shared:].sum(), 1)
+    for (a, b), p in zip(
+        tests, scipy.stats.false_discovery_control(list(tests.values())), strict=True
+    ):
+        is_sure[a, b] = is_sure[b, a] = p < LEVEL
+    return excess, is_sure

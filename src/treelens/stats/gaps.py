@@ -8,7 +8,7 @@ import numpy as np
 import scipy
 
 from treelens.conventions import Floats
-from treelens.stats.estimate import Estimate
+from treelens.stats.estimate import Estimate, Nats
 
 LEVEL = 0.05
 NO_SURE_DIFFERENCE = "no sure difference"
@@ -124,3 +124,13 @@ def cluster_numbers(clusters: Sequence[object]) -> np.ndarray:
 def p_text(p: float) -> str:
     """Never rounded across the level of the test. 0.001 stands for anything smaller too."""
     return f"{min(max(p, 0.001), 0.049):.3f}" if p < LEVEL else f"{p:.3f}"
+
+
+def mean_nats(
+    values: Floats, weights: Floats | None = None, clusters: Sequence[object] = ()
+) -> Nats:
+    """With Student's interval, which a single item lacks."""
+    if not len(values) or np.isnan(values).any():
+        return Nats(np.nan)
+    gap = mean_gap(values, 0, weights, clusters)
+    return Nats(gap.value, *(gap.bounds if gap.freedom else ()))

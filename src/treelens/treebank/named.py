@@ -149,3 +149,14 @@ def download_ud_file(name: str, checksum: str | None, base_url: str = UD_URL) ->
         tag, folder, file = name.split("/")
         download(f"{base_url.rstrip('/')}/{folder}/{tag}/{file}", kept, checksum)
     return kept
+
+
+def other_splits(path: object) -> list[str]:
+    """The rest of a named treebank, by the catalogue and not by what this machine holds."""
+    if not is_named(path):
+        return []
+    named = resolve_named(path)
+    others = [
+        NamedSplit(named.treebank, split) for split in named.treebank.splits if split != named.split
+    ]
+    return list(map(str, others + [named._replace(half=3 - named.half)] * bool(named.half)))

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from treelens.errors import TreelensError
 from treelens.grammar.suites import known_paradigms
@@ -14,6 +15,7 @@ from treelens.plan.trials import Setup
 
 @dataclass(frozen=True, kw_only=True)
 class AblationSettings(AblateOptions):
+    replacement: Literal["mean", "zero"] = declare("mean", "What replaces a head's output.")
     language: str = declare("en", "The language whose table of heads is used.")
     models: list[str] = declare([], "The models; none means the language's own.")
     relations: list[str] = declare([], "The relations whose best heads are removed.")

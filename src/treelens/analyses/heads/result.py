@@ -9,7 +9,7 @@ import pandas as pd
 from treelens.files import PathLike
 from treelens.head_ranking.ranking import ENOUGH_ARCS, best_heads, with_enough_arcs
 from treelens.models.identity import ModelInfo
-from treelens.report.shown import Block, Plotted
+from treelens.report.shown import Block, Plotted, is_document
 from treelens.report.table import Cell, Table
 from treelens.scores.frame import write_frame
 from treelens.stats.estimate import Estimate
@@ -47,7 +47,10 @@ class Heads(Plotted):
         return best_heads(self.frame, top)
 
     def save(self, path: PathLike) -> None:
-        write_frame(path, self.frame)
+        if is_document(path):
+            self.save_tables(path)
+        else:
+            write_frame(path, self.frame)
 
     def _draw(self) -> "Figure":
         from treelens.views.head_maps import draw_test_maps

@@ -1,15 +1,19 @@
 """When a model's behaviour appears in training, and when its heads do."""
 
+from collections import Counter
 from itertools import cycle
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from treelens.analyses.judge.findings import JudgeFindings
 from treelens.analyses.judge.plan import AGREEMENT, ALL
+from treelens.grammar.intake import ENOUGH_PAIRS
+from treelens.grammar.kinds import PHENOMENA, kind_name, phenomenon_of
 from treelens.plan.score_files import series_setups
 from treelens.plan.trials import Setup
-from treelens.report.style import COLOURS, COLUMN_WIDTH, GREY, MARKERS, new_figure
+from treelens.report.style import COLOURS, COLUMN_WIDTH, GREY, MARKERS, empty_figure, new_figure
 from treelens.views.checkpoint_queries import CheckpointFindings, followed_relations
 from treelens.views.curves import draw_series, step_axis
 
@@ -57,3 +61,56 @@ def _draw_heads(axes: Axes, run: CheckpointFindings, setup: Setup) -> None:
         draw_series(axes, steps, scores, colour, marker, relation)
         if baseline := run.positional(setup, relation, step=steps[0]):
             axes.axhline(baseline.value, color=colour, linestyle="--", linewidth=1)
+
+
+def judge_matrix(run: JudgeFindings) -> Figure:
+    scores = {
+        setup: score
+        for setup in run.grid.setups
+        if (score := run.score(setup)) and score.knows_script
+    }
+    if not scores:
+        return empty_figure("No pairs could be scored.")
+    languages = sorted(
+        {s.language for s in scores}, key=lambda code: (run.family(code), run.language_name(code))
+    )
+    models = list(dict.fromkeys(setup.model for setup in scores))
+    cells = {
+        (setup, kind.name): kind
+        for setup, score in scores.items()
+        for kind in score.paradigms
+        if kind.pairs >= ENOUGH_PAIRS
+    }
+    counts = Counter(kind for _, kind in cells)
+    kinds = sorted(counts, key=lambda kind: (PHENOMENA.index(phenomenon_of(kind)), kind))
+    if not kinds:
+        return empty_figure(f"No kind has {ENOUGH_PAIRS} pairs.")
+    figure = new_figure(2.2 + 0.55 * len(kinds), len(models) * (1.7 + 0.24 * len(languages)))
+    panels = figure.subplots(len(models), squeeze=False)[:, 0]
+    for axes, model in zip(panels, models, strict=True):
+        gains = np.full((len(languages), len(kinds)), np.nan)
+        for row, column in np.ndindex(gains.shape):
+            if cell := cells.get((Setup(languages[row], model), kinds[column])):
+                gains[row, column] = gain = cell.accuracy - (cell.baseline or 0)
+                text = f"{cell.accuracy:.0f}|{cell.baseline:.0f}"
+                axes.text(
+                    column,
+                    row,
+                    text,
+                    ha="center",
+                    va="center",
+                    fontsize=7,
+                    color="white" if abs(gain) > 35 else "black",
+                )
+        image = axes.imshow(gains, cmap="RdBu", vmin=-60, vmax=60, aspect="auto")
+        axes.set_xticks(
+            range(len(kinds)),
+            list(map(kind_name, kinds)),
+            rotation=40,
+            ha="right",
+            rotation_mode="anchor",
+        )
+        axes.set_yticks(range(len(languages)), list(map(run.language_name, languages)))
+        axes.set_title(f"{model}: accuracy | baseline")
+    figure.colorbar(image, ax=panels, label="points above the baseline", fraction=0.03, pad=0.01)
+    return figure

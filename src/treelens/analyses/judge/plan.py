@@ -6,7 +6,7 @@ from typing import Literal
 
 from treelens.errors import TreelensError
 from treelens.grammar.suites import paradigms_named
-from treelens.options.declaring import declare
+from treelens.options.declaring import Count, declare
 from treelens.options.grammar import JudgeOptions, Scoring
 from treelens.plan.checkpoints import checkpoint_key
 from treelens.plan.layout import Layout
@@ -19,6 +19,7 @@ AGREEMENT, ALL = "agreement", "all"
 @dataclass(frozen=True, kw_only=True)
 class JudgeSettings(JudgeOptions):
     scoring: Literal["auto", Scoring] = declare("auto", "auto chooses by the model and the pairs.")  # type: ignore[assignment]
+    order_pairs: Count | None = declare(12, "The sample of each kind of word order.")
     suites: list[str] = declare([], "Published suites, their paradigms, or files of pairs.")
 
 
@@ -55,6 +56,10 @@ def items_file(layout: Layout, setup: Setup, suite: str) -> str:
     return f"{layout.root}/judgements/{setup.language}/{setup.model}/{suite}.tsv"
 
 
+def summary_file(layout: Layout, setup: Setup, suite: str) -> str:
+    return items_file(layout, setup, suite).removesuffix("tsv") + "json"
+
+
 def final_scores(layout: Layout) -> list[str]:
     return [layout.scores(*setup, f"judge-{suite}") for setup, suite in judged(layout)]
 
@@ -68,4 +73,7 @@ def checkpoint_scores(layout: Layout) -> list[str]:
 
 
 def scores_and_items(layout: Layout) -> list[str]:
-    return [*final_scores(layout), *(items_file(layout, *each) for each in judged(layout))]
+    details = (
+        file(layout, *each) for each in judged(layout) for file in (items_file, summary_file)
+    )
+    return [*final_scores(layout), *details]

@@ -1,122 +1,131 @@
 """A study's tables of accuracy on minimal pairs."""
 
-import io
-from collections.abc import Iterable
+from collections.abc import Iterator
 from itertools import combinations
 
-import pandas as pd
+import regex
 
+from treelens.analyses.judge.differences import accuracy_gap
 from treelens.analyses.judge.findings import JudgeFindings
-from treelens.analyses.judge.plan import AGREEMENT, ALL, items_file, judged
-from treelens.analyses.judge.summary import accuracy_gap, scored_by_both
+from treelens.analyses.judge.plan import AGREEMENT, ALL, judged
+from treelens.analyses.judge.summary import HARD_GROUPS, ModelScore
 from treelens.grammar.intake import describe_convention
 from treelens.grammar.kinds import kind_name
+from treelens.grammar.terms import difference
 from treelens.plan.trials import Setup
 from treelens.report.gap_table import Versus, gap_table
-from treelens.report.table import Cell, Table
-from treelens.scores.rows import Row
-from treelens.stats.estimate import Estimate
+from treelens.report.table import Cell, Table, estimate_of
+from treelens.stats.estimate import Nats
 from treelens.stats.gaps import Gap
-from treelens.treebank.encoding import read_text
+
+# Shared among the languages and models. All failures are in a download.
+_FAILURES_SHOWN = 60
+_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]|\w+|."
 
 
-def _cell(row: Row | None) -> Estimate | None:
-    return Estimate(row["value"], row["low"], row["high"]) if row and row["items"] else None
+def _scores(run: JudgeFindings, own: bool = True) -> Iterator[tuple[Setup, str, ModelScore]]:
+    for setup, suite in judged(run.layout):
+        if (suite == AGREEMENT) == own and (score := run.score(setup, suite)):
+            yield setup, suite, score
 
 
-def _note(run: JudgeFindings, entries: Iterable[tuple[Setup, str]]) -> str:
+def _note(run: JudgeFindings, own: bool = True) -> str:
     """How each model was scored, or why it was not."""
-    notes = {}
-    for setup, suite in entries:
-        if refused := run.one(setup, subset=suite, metric="not_asked"):
-            where = run.language_name(setup.language) if suite == AGREEMENT else suite
-            notes[f"{setup.model} on {where}: {refused['note'].rstrip('.')}."] = True
-        elif row := run.one(setup, subset=suite, method="model"):
-            notes[
-                f"{setup.model}: {describe_convention(row['scoring'], row['pll'], row['start'])}."
-            ] = True
-    limit = run.settings["judge"]["pairs"]
-    return " ".join(
-        [*notes, f"At most the first {limit} pairs of each kind are used." * bool(limit)]
-    ).strip()
+    notes = [
+        f"{s.model}: {describe_convention(x.scoring, x.pll, x.start)}."
+        for s, _, x in _scores(run, own)
+    ]
+    for setup, suite in judged(run.layout):
+        if (suite == AGREEMENT) == own and (
+            refused := run.one(setup, subset=suite, metric="not_asked")
+        ):
+            where = run.language_name(setup.language) if own else suite
+            notes.append(f"{setup.model} on {where}: {refused['note'].rstrip('.')}.")
+    return " ".join(dict.fromkeys(notes))
 
 
 def judge_agreement(run: JudgeFindings) -> Table:
     rows: list[list[Cell]] = []
-    for setup in run.grid.setups:
-        found = run.find(setup, experiment="judge", subset=AGREEMENT, method="model")
-        for row in sorted(
-            found, key=lambda row: (row["paradigm"] != ALL, kind_name(row["paradigm"]))
-        ):
-            baseline = run.one(
-                setup, subset=AGREEMENT, method="commoner-form", paradigm=row["paradigm"]
-            )
-            kind = "mean of the kinds" if row["paradigm"] == ALL else kind_name(row["paradigm"])
-            covered = [row["items"], row["left_out"], row["words"]]
-            rows.append(
-                [*setup, kind, _cell(row), baseline["value"] if baseline else None, *covered]
-            )
-    columns = [
-        "Language",
-        "Model",
-        "Agreement",
-        "Accuracy",
-        "Commoner form",
-        "Pairs",
-        "Left out",
-        "Words",
+    for setup, _, score in _scores(run):
+        # A large study has its kinds in the matrix and in scores.tsv.
+        parts = score.groups if run.grid.is_large else [*score.groups, *score.paradigms]
+        for name, group in [("all", score), *((kind_name(part.name), part) for part in parts)]:
+            rows.append([*setup, name, group.estimate, group.baseline, group.pairs, group.left_out])
+    columns = ["Language", "Model", "Kind of pair", "Accuracy", "Baseline", "Pairs", "Left out"]
+    return Table(columns, rows, _note(run))
+
+
+def judge_hard(run: JudgeFindings) -> Table:
+    rows: list[list[Cell]] = [
+        [*setup, *(cell for group in score.hard for cell in (group.estimate, group.pairs))]
+        for setup, _, score in _scores(run)
     ]
-    return Table(columns, rows, _note(run, ((setup, AGREEMENT) for setup in run.grid.setups)))
+    columns = (title for name in HARD_GROUPS.values() for title in (name.capitalize(), "Pairs"))
+    return Table(["Language", "Model", *columns], rows)
+
+
+def judge_failures(run: JudgeFindings) -> Table:
+    rows: list[list[Cell]] = []
+    scores = [each for each in _scores(run) if each[2].knows_script]
+    each = max(2, _FAILURES_SHOWN // max(len(scores), 3))
+    for setup, suite, _ in scores:
+        for pair in (
+            run.items(setup, suite).query("correct == 0").nsmallest(each, "margin").itertuples()
+        ):
+            rows.append(
+                [
+                    *setup,
+                    kind_name(pair.paradigm),
+                    _contrasted(pair.sentence_good, pair.sentence_bad),
+                    Nats(pair.margin),
+                ]
+            )
+    note = f"The worst {each} of each language and model." if rows else "No pair was got wrong."
+    return Table(["Language", "Model", "Kind of pair", "Sentence", "Margin"], rows, note)
+
+
+def _contrasted(good: str, bad: str) -> str:
+    """One sentence for both: `The keys [are / *is] here.`"""
+    ours, theirs = (regex.findall(_WORD, text) for text in (good, bad))
+    kept, other = difference(ours, theirs)
+    before, right, after = (
+        "".join(part)
+        for part in (ours[: kept.start], ours[kept.start : kept.stop], ours[kept.stop :])
+    )
+    return f"{before}[{right} / *{''.join(theirs[other.start : other.stop])}]{after}"
 
 
 def judge_attractors(run: JudgeFindings) -> Table:
     rows: list[list[Cell]] = [
-        [*setup, f"{title}: {row['label']}", _cell(row), row["items"]]
+        [*setup, f"{title}: {row['label']}", estimate_of(row), row["items"]]
         for setup in run.grid.setups
         for method, title in (("distance", "distance in words"), ("attractors", "attractors"))
         for row in run.find(setup, experiment="judge", subset=AGREEMENT, method=method)
+        if row["items"]
     ]
     note = "" if rows else "No pairs of subject and verb were scored."
     return Table(["Language", "Model", "Group", "Accuracy", "Pairs"], rows, note)
 
 
 def judge_suites(run: JudgeFindings) -> Table:
-    entries = [(setup, suite) for setup, suite in judged(run.layout) if suite != AGREEMENT]
     rows: list[list[Cell]] = [
-        [
-            setup.model,
-            suite,
-            row["paradigm"].replace("_", " "),
-            _cell(row),
-            row["items"],
-            row["left_out"],
-        ]
-        for setup, suite in entries
-        for row in run.find(setup, experiment="judge", subset=suite, method="model")
+        [setup.model, suite, name.replace("_", " "), group.estimate, group.pairs, group.left_out]
+        for setup, suite, score in _scores(run, own=False)
+        for name, group in [(ALL, score), *((group.name, group) for group in score.groups)]
     ]
-    columns = ["Model", "Suite", "Phenomenon", "Accuracy", "Pairs", "Left out"]
-    return Table(columns, rows, _note(run, entries))
+    return Table(
+        ["Model", "Suite", "Phenomenon", "Accuracy", "Pairs", "Left out"],
+        rows,
+        _note(run, own=False),
+    )
 
 
 def judge_differences(run: JudgeFindings) -> Table:
-    entries = judged(run.layout)
     rows: list[list[Cell | Gap | Versus]] = []
-    for (a, suite), (b, other_suite) in combinations(entries, 2):
-        if suite == other_suite and (suite != AGREEMENT or a.language == b.language):
-            both = scored_by_both(
-                *(_answers(items_file(run.layout, side, suite)) for side in (a, b))
-            )
-            name = f"{run.language_name(a.language)} agreement" if suite == AGREEMENT else suite
-            if len(both):
-                versus = Versus(accuracy_gap(both, True), a.model, b.model)
-                rows.append([name, a.model, b.model, versus, len(both)])
-    columns = ["Suite", "Model A", "Model B", "Difference", "p", "Better", "Pairs"]
-    return gap_table(columns, rows, _note(run, entries))
-
-
-def _answers(path: str) -> pd.DataFrame:
-    kinds = {"paradigm": str, "item": int, "sentence_good": str, "correct": float}
-    text = io.StringIO(read_text(path))
-    return pd.read_csv(
-        text, sep="\t", usecols=list(kinds), dtype=kinds, keep_default_na=False, na_values=""
-    )
+    for (a, suite), (b, other_suite) in combinations(judged(run.layout), 2):
+        is_alike = suite == other_suite and (suite != AGREEMENT or a.language == b.language)
+        if is_alike and (tested := accuracy_gap(run.items(a, suite), run.items(b, suite))):
+            name = run.language_name(a.language) if suite == AGREEMENT else suite
+            rows.append([name, a.model, b.model, Versus(tested[0], a.model, b.model), tested[1]])
+    columns = ["Pairs of", "Model A", "Model B", "Difference", "p", "Better", "Pairs"]
+    return gap_table(columns, rows, "This is about these models, not their recipes.")

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from treelens.analyses.pairs.words import NOMINALS, Word
+from treelens.analyses.pairs.words import FEATURES, NOMINALS, Word
 
-RELATIONS = ("nsubj", "det", "amod")
+RELATIONS = ("nsubj", "obj", "det", "amod")
 # A verb takes no case from its subject, and a noun's modifiers take no person.
 FEATURES_OF = {
-    "nsubj": ("Number", "Person", "Gender"),
-    "det": ("Number", "Gender", "Case"),
-    "amod": ("Number", "Gender", "Case"),
+    "nsubj": ("Number", "Person", "Gender", "NounClass"),
+    "obj": ("Number", "Person"),
+    "det": ("Number", "Gender", "Case", "NounClass"),
+    "amod": ("Number", "Gender", "Case", "NounClass"),
 }
 # Reflexives that belong to the verb take no part in its agreement.
 _HARMLESS_EXPLETIVES = ("expl:pv", "expl:pass")
@@ -30,7 +31,19 @@ class Arc(NamedTuple):
 
 
 def finite_verbs(clause: Word) -> list[Word]:
-    return [word for word in (clause, *clause.dependents("aux", "cop")) if word.is_finite]
+    verbs = (word for word in (clause, *clause.dependents("aux", "cop")) if word.is_finite)
+    return sorted(verbs, key=lambda word: word.position)
+
+
+def marking(arc: Arc, feature: str) -> list[str]:
+    """The target's features that may follow the controller's: `Number`, or a layer like
+    `Number[erg]`.
+    """
+    layers = [
+        name for name in arc.target.feats if name.startswith(f"{feature}[") and "ps" not in name
+    ]
+    is_plain = feature in arc.target.feats and arc.relation != "obj"
+    return [feature] * is_plain + (layers if arc.clause else [])
 
 
 def arcs_of(words: Sequence[Word]) -> Iterator[Arc]:
@@ -39,9 +52,14 @@ def arcs_of(words: Sequence[Word]) -> Iterator[Arc]:
             continue
         if word.relation in ("det", "amod"):
             yield Arc(word.relation, word.parent, word)
-        elif word.relation == "nsubj":
+        elif word.relation in ("nsubj", "obj"):
             verbs = finite_verbs(word.parent)
-            yield Arc("nsubj", word, verbs[0] if verbs else word.parent, word.parent)
+            marked = (
+                verb for verb in verbs if any(name.startswith(FEATURES) for name in verb.feats)
+            )
+            arc = Arc(word.relation, word, next(marked, word.parent), word.parent)
+            if word.relation == "nsubj" or marking(arc, "Number") or marking(arc, "Person"):
+                yield arc
 
 
 def structural_objection(arc: Arc) -> str | None:
@@ -59,8 +77,10 @@ def structural_objection(arc: Arc) -> str | None:
         return "the controller is counted by a numeral"
     if clause is None:
         return None if controller.upos == "NOUN" else "the controller is no common noun"
-    if len(finite_verbs(clause)) != 1 or len(clause.dependents("nsubj", "csubj")) != 1:
-        return "the clause has not exactly one subject and one finite verb"
+    if not arc.target.is_finite:
+        return "the clause has no finite verb"
+    if len(clause.dependents(arc.relation, "csubj")) != 1:
+        return "the clause has several subjects or objects"
     if any(word.label not in _HARMLESS_EXPLETIVES for word in clause.dependents("expl")):
         return "the clause has an expletive"
     if controller.feats.get("Case") in ("Gen", "Par"):

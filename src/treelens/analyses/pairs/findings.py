@@ -16,8 +16,9 @@ class PairFindings(Findings):
         )
         files = dict.fromkeys(file["file"] for entry in used for file in entry["files"])
         text = (
-            "Minimal pairs for agreement were made as by Jumelet et al. (2025), with the "
-            f"treebanks as their own lexicon, from {', '.join(files)}."
+            "Minimal pairs for agreement (after Jumelet et al., 2025), government and word order "
+            "were made "
+            f"with the treebanks as their own lexicon, from {', '.join(files)}."
         )
         return [Statement(text, ["jumelet2025"])]
 
@@ -28,16 +29,24 @@ def pairs_yield(run: PairFindings) -> Table:
     for language in run.grid.languages:
         source, name = Setup(language, ""), run.language_name(language)
         ranking = {row["paradigm"]: row["value"] for row in run.find(source, subset="selection")}
-        found = run.find(source, subset="evaluation")
-        for row in found:
+        counted = run.find(source, subset="evaluation")
+        for row in counted:
             if row["metric"] == "not_asked":
                 notes.append(f"{name}: {row['note'].rstrip('.')}.")
-            else:
+            elif row["value"] or not run.grid.is_large:
                 counts = [int(row["value"]), row["left_out"], int(ranking.get(row["paradigm"], 0))]
                 rows.append([language, kind_name(row["paradigm"]), *counts, row["note"] or None])
-        if found[0]["metric"] == "pairs":
+        if counted[0]["metric"] == "pairs":
             notes.append(
-                f"{name}: {found[0]['sentences']:,} test sentences, {found[0]['words']:,} words."
+                f"{name}: {counted[0]['sentences']:,} test sentences, {counted[0]['words']:,} "
+                f"words."
             )
-    columns = ["Language", "Agreement", "Test pairs", "Arcs left out", "Selection pairs", "Example"]
+    columns = [
+        "Language",
+        "Kind of pair",
+        "Test pairs",
+        "Arcs left out",
+        "Selection pairs",
+        "Example",
+    ]
     return Table(columns, rows, " ".join(notes))

@@ -9,7 +9,7 @@ from treelens.treebank.labels import universal
 from treelens.treebank.sentence import Sentence
 from treelens.treebank.surface import spelled_text, token_spans
 
-FEATURES = ("Number", "Person", "Gender", "Case")
+FEATURES = ("Number", "Person", "Gender", "Case", "NounClass")
 NOMINALS = ("NOUN", "PROPN", "PRON")
 _IRREGULAR = {"Typo", "Abbr", "Foreign", "Style", "ExtPos"}
 _PARTS_OF_A_WORD = ("goeswith", "fixed", "reparandum")
@@ -20,8 +20,10 @@ class Word:
     """
     key: the form in lower case
     relation: the label without its subtype
-    span: in the text, of the word or of the multi-word token that holds it
-    is_fused: whether it is part of a multi-word token
+    span: in the text; if it is fused, that of the multi-word token that holds it
+    is_fused: whether it is part of a multi-word token that is not just its words in a row
+    is_joined: whether it is written together with another word, or hyphenated to one
+    has_prefix: whether its only such neighbour is a function word, written right before it
     leans: whether it is written together with the next word, as the French article in l'eau
     is_regular: not misspelt, shortened, foreign, or a part of something larger
     """
@@ -41,6 +43,7 @@ class Word:
     span: tuple[int, int] | None = None
     is_fused: bool = False
     is_joined: bool = False
+    has_prefix: bool = False
     leans: bool = False
     is_regular: bool = True
 
@@ -48,15 +51,25 @@ class Word:
         return [child for child in self.children if child.relation in relations]
 
     def value(self, feature: str) -> str | None:
-        """None unless it has exactly one."""
-        value = self.feats.get(feature)
+        """None unless it has exactly one. A noun is in the third person."""
+        is_third = feature == "Person" and self.upos in ("NOUN", "PROPN")
+        value = self.feats.get(feature, "3" if is_third else None)
         return None if value is None or "," in value else value
 
     @property
     def is_finite(self) -> bool:
-        """Older treebanks mark it by the mood alone."""
-        unmarked = "Fin" if "Mood" in self.feats else None
-        return self.upos in ("VERB", "AUX") and self.feats.get("VerbForm", unmarked) == "Fin"
+        """Some treebanks mark it only by a mood, a tense or a person."""
+        if self.upos not in ("VERB", "AUX"):
+            return False
+        if "VerbForm" in self.feats:
+            return self.feats["VerbForm"] == "Fin"
+        return any(name.startswith(("Mood", "Tense", "Person")) for name in self.feats)
+
+    @property
+    def can_be_replaced(self) -> bool:
+        return (
+            self.span is not None and not self.is_fused and (self.has_prefix or not self.is_joined)
+        )
 
 
 @dataclass(frozen=True)
@@ -93,14 +106,33 @@ def parse(sentence: Sentence, number: int) -> Parsed:
         word.next, following.previous = following, word
     text = sentence.comment("text") or spelled_text(sentence)
     for token, start, end in token_spans(sentence, text) or ():
-        before, after = text[max(start - 2, 0) : start], text[end : end + 2]
-        is_joined = _touches(before[::-1]) or _touches(after)
-        for word in words[token.words.start : token.words.stop]:
-            word.span, word.is_fused = (start, end), len(token.words) > 1
-            word.leans, word.is_joined = after[:1].isalpha(), is_joined
+        parts = words[token.words.start : token.words.stop]
+        is_fused = len(parts) > 1 and "".join(word.form for word in parts) != token.form
+        for word in parts:
+            if len(parts) > 1 and not is_fused:
+                end = start + len(word.form)
+            _place(word, text, start, end, is_fused)
+            start = start if is_fused else end
     return Parsed(sentence.comment("sent_id") or str(number), text, words)
 
 
 def _touches(outwards: str) -> bool:
     """Whether a letter comes next, at once or after a mark such as a hyphen."""
     return bool(outwards) and not outwards[0].isspace() and any(map(str.isalnum, outwards))
+
+
+def _place(word: Word, text: str, start: int, end: int, is_fused: bool) -> None:
+    before, after = text[max(start - 2, 0) : start], text[end : end + 2]
+    word.span, word.is_fused = (start, end), is_fused
+    word.leans, word.is_joined = after[:1].isalpha(), _touches(before[::-1]) or _touches(after)
+    if before[-1:].isalpha() and word.previous and not _touches(after):
+        word.has_prefix = word.previous.upos in ("ADP", "CCONJ", "SCONJ", "DET", "PART")
+
+
+def in_case_of(form: str, key: str) -> str | None:
+    """`key` in the letter case of `form`; None if that is mixed."""
+    if form == form.lower():
+        return key
+    if form[1:] == form[1:].lower():
+        return (form[0] if key[0] == form[0].lower()[0] else key[0].title()) + key[1:]
+    return key.upper() if form.isupper() else None

@@ -8,6 +8,8 @@ from collections import Counter
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from treelens.analyses.pairs.agreement_evidence import AgreementEvidence
+from treelens.analyses.pairs.analogy import ending_of
 from treelens.analyses.pairs.arcs import Arc
 from treelens.analyses.pairs.lexicon import Feats, Lexicon, allows, analysis_of
 from treelens.analyses.pairs.words import FEATURES, NOMINALS, Word, key_of
@@ -20,44 +22,60 @@ _WELL_ATTESTED = 5
 
 
 class Candidate(NamedTuple):
+    """`marked_as` is the target's feature that follows the controller's `feature`."""
+
     arc: Arc
     feature: str
+    marked_as: str
     value: str
     bad_value: str
-    bad: str
+    bad: str = ""
 
 
-def wrong_form(lexicon: Lexicon, arc: Arc, feature: str, bad_value: str) -> Candidate | str:
-    """The form with that value, or why there is none to trust."""
-    target = arc.target
+def wrong_form(evidence: AgreementEvidence, wanted: Candidate) -> Candidate | str:
+    """The candidate with its form, or why there is none to trust."""
+    lexicon, arc = evidence.lexicon, wanted.arc
     if arc.clause:
-        bad, doubt = _other_form(lexicon, arc, feature, bad_value)
-    else:
-        key = target.key, analysis_of(target), feature, bad_value
-        if key not in lexicon.other_forms:
-            lexicon.other_forms[key] = _other_form(lexicon, arc, feature, bad_value)
-        bad, doubt = lexicon.other_forms[key]
-    candidate = Candidate(arc, feature, target.feats[feature], bad_value, bad)
+        bad, doubt = _other_form(lexicon, wanted)
+        suffixes = evidence.suffixes(wanted.marked_as, wanted.value, wanted.bad_value)
+        if (
+            doubt == NO_OTHER_FORM
+            and arc.target.upos == "VERB"
+            and (suffix := suffixes.get(ending_of(bad, arc.target.feats)))
+        ):
+            bad += suffix
+            doubt = _might_fit(lexicon, wanted._replace(bad=bad))
+    else:  # a modifier's is the same in every sentence
+        context = tuple(map(arc.controller.feats.get, ("Gender", "Animacy")))
+        key = arc.target.key, analysis_of(arc.target), wanted[1:], context
+        if key not in evidence.other_forms:
+            evidence.other_forms[key] = _other_form(lexicon, wanted)
+        bad, doubt = evidence.other_forms[key]
+    candidate = wanted._replace(bad=bad)
     return (
         doubt
-        or _controller_is_unsure(lexicon, candidate)
+        or _controller_is_unsure(evidence, candidate)
+        or _might_agree_in_meaning(evidence, candidate)
         or _might_agree_elsewhere(lexicon, candidate)
         or _sounds_wrong(lexicon, candidate)
         or candidate
     )
 
 
-def _other_form(lexicon: Lexicon, arc: Arc, feature: str, bad_value: str) -> tuple[str, str | None]:
+def _other_form(lexicon: Lexicon, wanted: Candidate) -> tuple[str, str | None]:
     """The form, and any doubt that the target and its clause raise."""
-    target = arc.target
-    bads = lexicon.forms.get(analysis_of(target, {feature: bad_value}), Counter())
+    arc, target, bads = wanted.arc, wanted.arc.target, _bad_forms(lexicon, wanted)
     bad = min(bads, key=lambda form: (-bads[form], form), default=target.key)
     if bad == target.key:
         return bad, NO_OTHER_FORM
     goods = lexicon.forms.get(analysis_of(target), Counter())
     if not (_is_usual(target.key, goods, arc) and _is_usual(bad, bads, arc)):
-        return bad, "several forms have the same lemma and features"
-    candidate = Candidate(arc, feature, target.feats[feature], bad_value, bad)
+        # A verb's may differ in a tense that is not annotated. Two that match each other will do.
+        bad = _closest(target.key, bads) if arc.clause else bad
+        is_common = min(goods[target.key], bads[bad]) >= _WELL_ATTESTED
+        if not (arc.clause and is_common and _closest(bad, goods) == target.key != bad):
+            return bad, "several forms have the same lemma and features"
+    candidate = wanted._replace(bad=bad)
     return bad, _differs_in_more(lexicon, candidate) or _might_fit(lexicon, candidate)
 
 
@@ -73,7 +91,7 @@ def _is_usual(form: str, forms: Counter[str], arc: Arc) -> bool:
 def _differs_in_more(lexicon: Lexicon, candidate: Candidate) -> str | None:
     """Two rare forms may differ in something that is not annotated, such as a comparative."""
     good, bad = candidate.arc.target.key, candidate.bad
-    if min(lexicon.count(good), lexicon.count(bad)) >= _WELL_ATTESTED:
+    if min(lexicon.uses[good], lexicon.uses[bad]) >= _WELL_ATTESTED:
         return None
     longest = 4 if candidate.arc.clause else 3
     edits = [edit for edit in SequenceMatcher(None, good, bad).get_opcodes() if edit[0] != "equal"]
@@ -89,9 +107,12 @@ def _might_fit(lexicon: Lexicon, candidate: Candidate) -> str | None:
     target, readings = arc.target, lexicon.analyses[candidate.bad]
     if arc.clause:
         return fits if _verb_might_fit(lexicon, candidate, arc.clause) else None
+    is_possessive = candidate.bad_value == "Gen" or lexicon.relations[candidate.bad, "nmod"] > 1
+    if candidate.feature == "Case" and is_possessive:
+        return "the other form might be read as a possessor"
     alike: Counter[Feats] = Counter()
     for analysis, count in readings.items():
-        if analysis.upos in ("DET", "ADJ"):
+        if analysis.upos in ("DET", "ADJ", target.upos):
             alike[analysis.feats] += count
     if any(
         allows(feats, target.feats, FEATURES) and candidate.feature in dict(feats)
@@ -121,6 +142,7 @@ def _share_allowing(
 
 def _verb_might_fit(lexicon: Lexicon, candidate: Candidate, clause: Word) -> bool:
     target = candidate.arc.target
+    compared = [name for name in target.feats if name.startswith(FEATURES)]
     # Another person's form is often the right person's in another mood, as the German `gebe` is.
     ending = (candidate.bad[-1], target.value("Person"), target.value("Number"))
     if candidate.feature == "Person" and ending in lexicon.mood_endings:
@@ -130,21 +152,20 @@ def _verb_might_fit(lexicon: Lexicon, candidate: Candidate, clause: Word) -> boo
     takes_other_moods = is_complement or not lexicon.mood_markers.isdisjoint(marks)
     for analysis in lexicon.analyses[candidate.bad]:
         feats = dict(analysis.feats)
-        if analysis.upos in ("VERB", "AUX") and allows(analysis.feats, target.feats, FEATURES):
-            is_like = "Mood" in feats and feats["Mood"] == target.feats.get("Mood")
-            if (
-                is_like or (feats.get("VerbForm") == "Fin" and "Mood" not in feats)
-            ) or takes_other_moods:
+        if analysis.upos in ("VERB", "AUX") and allows(analysis.feats, target.feats, compared):
+            is_finite = feats.get("VerbForm") == target.feats.get("VerbForm")
+            is_like = feats.get("Mood", target.feats.get("Mood")) == target.feats.get("Mood")
+            if (is_finite and is_like) or takes_other_moods:
                 return True
     return False
 
 
-def _controller_is_unsure(lexicon: Lexicon, candidate: Candidate) -> str | None:
-    arc, feature = candidate.arc, candidate.feature
+def _controller_is_unsure(evidence: AgreementEvidence, candidate: Candidate) -> str | None:
+    arc, feature, lexicon = candidate.arc, candidate.feature, evidence.lexicon
     controller, unsure = arc.controller, "the controller might have the other value"
-    if lexicon.takes_either_value((arc.relation, feature), controller.lemma) and (
-        controller.upos != "PRON"
-    ):
+    if feature not in controller.feats and not arc.clause:
+        return None  # all its modifiers show this one value
+    if evidence.takes_either_value(arc, candidate.marked_as) and controller.upos != "PRON":
         return unsure
     changed = controller.feats | {feature: candidate.bad_value}
     compared = FEATURES if arc.clause and controller.upos != "PRON" else [feature]
@@ -162,6 +183,8 @@ def _controller_is_unsure(lexicon: Lexicon, candidate: Candidate) -> str | None:
         )
         is_open = (is_ambiguous or looks_unmarked) and not _is_pinned(lexicon, candidate)
         return unsure if is_open else None
+    if feature == "NounClass":
+        return unsure if is_ambiguous else None
     if feature == "Gender":
         genders = lexicon.genders[controller.lemma]
         is_known = genders.total() > 2 or _is_pinned(lexicon, candidate)
@@ -188,7 +211,10 @@ def _might_agree_elsewhere(lexicon: Lexicon, candidate: Candidate) -> str | None
     if clause is None:
         # An adjective may be read as that of the noun just before it, or of one higher up.
         if candidate.arc.relation == "amod" and target.previous:
-            rivals.append(target.previous)
+            before = target.previous
+            rivals.append(
+                before.previous if before.relation == "det" and before.previous else before
+            )
         higher = controller
         while (
             target.position > higher.position
@@ -205,6 +231,10 @@ def _might_agree_elsewhere(lexicon: Lexicon, candidate: Candidate) -> str | None
         )
         if is_only_a_subject and controller.feats.get("Person") != "3":
             return None
+        if "[" in candidate.marked_as and "Case" in controller.feats:
+            has_adjectives = clause.dependents("cop") and clause.upos not in NOMINALS
+            if has_adjectives or not clause.dependents("cop"):
+                return None  # each layer of the verb belongs to one case
         objects = clause.dependents("obj")
         if clause.dependents("cop") and (not is_only_a_subject or lexicon.has_free_order):
             rivals.append(clause)
@@ -234,5 +264,58 @@ def _sounds_wrong(lexicon: Lexicon, candidate: Candidate) -> str | None:
         or (bad[0] != target.key[0] and (before.lemma, bad[0]) in lexicon.elided)
     )
     if after and candidate.arc.relation == "det":
+        # As with `un` and `uno`, the next word's first sounds may call for another form.
+        variants = _bad_forms(lexicon, candidate).keys() - {bad}
+        has_rival = any((form, after.key[0]) in lexicon.onsets for form in variants)
         clashes = clashes or (target.lemma, after.key[0]) in lexicon.elided
-    return "the other form would be shortened or contracted here" if clashes else None
+        clashes = clashes or (has_rival and (bad, after.key[:2]) not in lexicon.onsets)
+    return (
+        "the other form would be shortened, contracted or otherwise changed here"
+        if clashes
+        else None
+    )
+
+
+def _bad_forms(lexicon: Lexicon, candidate: Candidate) -> Counter[str]:
+    arc = candidate.arc
+    return lexicon.forms_with(
+        arc.target, candidate.marked_as, candidate.bad_value, arc.controller.feats
+    )
+
+
+def _might_agree_in_meaning(evidence: AgreementEvidence, candidate: Candidate) -> str | None:
+    """As in `the staff are`, with an honoured person, and in `the students (we) are`."""
+    arc, lexicon = candidate.arc, evidence.lexicon
+    subject = arc.controller
+    if arc.relation != "nsubj":
+        return None
+    changes_a_nouns_person = candidate.feature == "Person" and subject.upos != "PRON"
+    if changes_a_nouns_person and (subject.value("Number"), candidate.bad_value) != ("Sing", "1"):
+        return "a noun may stand for the speakers or the hearer"
+    readings = (dict(analysis.feats) for analysis in lexicon.analyses[candidate.bad])
+    is_plural = candidate.bad_value == "Plur" or any(
+        each.get("Number") == "Plur" for each in readings
+    )
+    if subject.value("Number") != "Sing" or not is_plural:
+        return None
+    is_a_quantity = any(
+        word.value("Number") == "Plur" and not word.dependents("det")
+        for word in subject.dependents("nmod")
+    ) and not any(word.feats.get("Definite") == "Def" for word in subject.dependents("det"))
+    may_be_people = (
+        subject.upos == "PROPN"
+        or subject.feats.get("Animacy") in ("Anim", "Hum")
+        or (subject.upos == "NOUN" and subject.lemma in lexicon.agents)
+        or (subject.upos == "PRON" and subject.value("Person") != "1" and lexicon.drops_subjects)
+    )
+    is_unsure = evidence.takes_either_value(arc, "Number") and subject.upos != "PRON"
+    if is_unsure or is_a_quantity or (may_be_people and evidence.has_notional_plurals):
+        return "the subject might mean a group, or take a plural of respect"
+    return None
+
+
+def _closest(form: str, forms: Counter[str]) -> str:
+    def likeness(other: str) -> tuple[bool, float, int]:
+        return other[0] == form[0], SequenceMatcher(None, form, other).ratio(), forms[other]
+
+    return max(sorted(forms), key=likeness, default=form)

@@ -1,37 +1,87 @@
-"""Each model's map of effects, and its curve against the controls."""
+"""A study's traces in detail, their paths side by side, and the heads that languages share."""
+
+import math
+import textwrap
 
 import numpy as np
-import pandas as pd
 from matplotlib.figure import Figure
 
-from treelens.analyses.trace.drawing import draw_curve, draw_map
+from treelens.analyses.trace.drawing import draw_kinds, draw_path
 from treelens.analyses.trace.findings import TraceFindings
-from treelens.analyses.trace.record import trace_file
-from treelens.report.style import COLUMN_WIDTH, new_figure
-from treelens.report.table import estimate_of
+from treelens.analyses.trace.records import KindTrace
+from treelens.grammar.kinds import kind_name
+from treelens.report.style import empty_figure, new_panels
+from treelens.stats.controls import shared_heads
+
+_IN_DETAIL = 3
+_PATH_ROLES = ("controller", "between", "target")
 
 
 def trace_effects(run: TraceFindings) -> Figure:
-    setups = [setup for setup in run.grid.setups if not run.refusal(setup)]
-    figure = new_figure(2 * COLUMN_WIDTH, 2.7 * len(setups) or 0.6)
-    if not setups:
-        figure.text(0.5, 0.5, "Nothing could be traced: the table says why.", ha="center")
-        return figure
-    for part, setup in zip(figure.subfigures(len(setups), squeeze=False).flat, setups, strict=True):
-        heads = pd.read_csv(trace_file(run.layout, setup, "tsv"), sep="\t")
-        grid = heads.pivot(index="layer", columns="head", values="estimate")
-        best = np.array(heads.loc[heads["exact"], ["layer", "head"]])
-        left, right = part.subplots(1, 2)
-        draw_map(part, left, grid.reindex(range(grid.index.max() + 1)).to_numpy(), best)
-        curve, controls, tracking = (
-            [
-                (row["heads_used"], estimate_of(row))
-                for method in methods
-                for row in run.accuracies(setup, method)
-            ]
-            for methods in (["intact", "best"], ["control"], ["tracking"])
+    traces = [(run.title_of(setup), kind) for setup, kind in run.first_traces().items()]
+    return draw_kinds(traces[:_IN_DETAIL]) if traces else empty_figure("Nothing could be traced.")
+
+
+def trace_paths(run: TraceFindings) -> Figure:
+    traces = {setup: kind for setup, kind in run.first_traces().items() if kind.route}
+    if not traces:
+        return empty_figure("No path could be traced.")
+    models = list(dict.fromkeys(setup.model for setup in traces))
+    figure, panels = new_panels(len(traces), 7, 1.6, 2.2)
+    for axes, setup in zip(
+        panels, sorted(traces, key=lambda setup: models.index(setup.model)), strict=True
+    ):
+        image = draw_path(axes, traces[setup], _PATH_ROLES)
+        axes.set_xticks(
+            range(4),
+            [*_PATH_ROLES, "MLP"],
+            rotation=40,
+            ha="right",
+            rotation_mode="anchor",
+            fontsize=7,
         )
-        draw_curve(right, curve, controls, tracking)
-        doubt = "" if run.verdicts(setup)["traceable"] else ": no verdict, as the table says"
-        part.suptitle(f"{run.title_of(setup)}{doubt}", fontsize=10)
+        axes.locator_params("y", nbins=4)
+        name = textwrap.fill(kind_name(traces[setup].kind), 24)
+        axes.set_title(f"{run.language_name(setup.language)}\n{setup.model}\n{name}", fontsize=8)
+    figure.supylabel("block", fontsize=9)
+    figure.colorbar(
+        image, ax=panels, label="margin removed (%)", fraction=0.03, aspect=30, pad=0.01
+    )
+    return figure
+
+
+def trace_shared(run: TraceFindings) -> Figure:
+    by_model: dict[str, dict[str, KindTrace]] = {}
+    for setup, kind in sorted(
+        run.first_traces().items(), key=lambda each: run.family(each[0].language)
+    ):
+        by_model.setdefault(setup.model, {})[
+            f"{run.language_name(setup.language)} ({kind_name(kind.kind)})"
+        ] = kind
+    by_model = {model: kinds for model, kinds in by_model.items() if len(kinds) > 1}
+    if not by_model:
+        return empty_figure("No model could be traced in two languages.")
+    side = 2.8 + 0.22 * max(map(len, by_model.values()))
+    figure, panels = new_panels(len(by_model), 1, side + 2, side - 1)
+    for axes, (model, kinds) in zip(panels, by_model.items(), strict=True):
+        first = next(iter(kinds.values()))
+        excess, is_sure = shared_heads(
+            [kind.heads for kind in kinds.values()], len(first.estimates[0])
+        )
+        reach = 0.75 * len(first.heads)
+        image = axes.imshow(excess, cmap="RdBu", vmin=-reach, vmax=reach)
+        axes.plot(
+            *np.nonzero(is_sure), ".", color="black", markeredgecolor="white", markeredgewidth=0.5
+        )
+        axes.set_xticks(
+            range(len(kinds)), [name.rpartition(" (")[0] for name in kinds], rotation=90
+        )
+        axes.set_yticks(range(len(kinds)), list(kinds))
+        axes.set_title(
+            f"{model}: {is_sure.sum() // 2} of {math.comb(len(kinds), 2)} pairs of languages "
+            f"beyond chance"
+        )
+        figure.colorbar(
+            image, ax=axes, label=f"shared heads of {len(first.heads)}, beyond chance", shrink=0.7
+        )
     return figure

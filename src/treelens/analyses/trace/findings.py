@@ -2,92 +2,113 @@
 
 from collections.abc import Iterator, Sequence
 
-from treelens.grammar.kinds import kind_name
+import msgspec
+
+from treelens.analyses.trace.plan import trace_file
+from treelens.analyses.trace.records import KindTrace
+from treelens.analyses.trace.shown import on_tracking
+from treelens.files import read_json
+from treelens.grammar.kinds import kind_name, phenomenon_of
+from treelens.models.identity import head_name
 from treelens.plan.analysis import all_analyses
 from treelens.plan.trials import Setup
 from treelens.report.answers import Answer, Mark, as_summary, unanswered
 from treelens.report.findings import Caveat, Findings, Statement
-from treelens.report.table import estimate_of
 from treelens.scores.rows import Row
+from treelens.views.changed_heads import median_control
 
 _CHANGES = {
     "swap": "shifted by its mean under the wrong value less its mean under the right one",
+    "patch": "replaced by its output in the bad sentence",
     "mean": "replaced by its mean",
     "zero": "set to zero",
 }
+_NAMED_HEADS = 4
 
 
 class TraceFindings(Findings):
-    def accuracies(self, setup: Setup, method: str) -> list[Row]:
-        return self.find(setup, experiment="trace", method=method, metric="accuracy")
+    def kinds(self, setup: Setup) -> list[KindTrace]:
+        return msgspec.convert(read_json(trace_file(self.layout, setup, "json")), list[KindTrace])
 
-    def verdicts(self, setup: Setup) -> dict[str, float]:
-        return {
-            row["metric"]: row["value"]
-            for row in self.find(setup, method="verdict", experiment="trace")
-        }
+    def first_traces(self) -> dict[Setup, KindTrace]:
+        """Each language's and model's first kind, where it has a verdict."""
+        firsts = {setup: self.kinds(setup)[:1] for setup in self.grid.setups}
+        return {setup: kinds[0] for setup, kinds in firsts.items() if kinds and kinds[0].traceable}
 
-    def refusal(self, setup: Setup) -> str | None:
-        return next(
-            (row["note"] for row in self.find(setup, experiment="trace", metric="not_asked")), None
-        )
-
-    def median_control(self, setup: Setup) -> Row:
-        controls = sorted(self.accuracies(setup, "control"), key=lambda row: row["value"])
-        return controls[len(controls) // 2] if controls else Row()
+    def refusals(self, setup: Setup) -> list[Row]:
+        return self.find(setup, experiment="trace", metric="not_asked")
 
     def answers(self) -> Iterator[Answer]:
         for setup in self.grid.setups:
-            if cause := self.refusal(setup):
-                yield unanswered(setup, cause)
+            if not (kinds := self.kinds(setup)):
+                yield unanswered(setup, self.refusals(setup)[0]["note"])
                 continue
-            (intact,), best = self.accuracies(setup, "intact"), self.accuracies(setup, "best")[-1]
-            count = best["heads_used"]
-            marks = [Mark("intact", estimate_of(intact)), Mark(f"{count} best", estimate_of(best))]
-            if control := self.median_control(setup):
-                marks.append(Mark(f"{count} random", estimate_of(control), True))
-            marks += [
-                Mark(f"{row['heads_used']} tracking", estimate_of(row), True)
-                for row in self.accuracies(setup, "tracking")
+            kind, wanted = kinds[0], self.settings["trace"]["kind"]
+            name = kind_name(kind.kind)
+            opening = f"On {name}" + (
+                f", as {kind_name(wanted)} has too few pairs" if kind.kind != wanted else ""
+            )
+            if not kind.traceable:
+                yield Answer(
+                    setup,
+                    f"{opening}: {kind.verdict[0].lower()}{kind.verdict[1:]}",
+                    item="trace_findings",
+                )
+                continue
+            count = len(kind.named.heads)
+            marks = [
+                Mark(f"{count} best changed", kind.named.estimate),
+                Mark("intact", kind.intact.estimate, True),
             ]
-            scale = f"accuracy on {kind_name(intact['paradigm'])}"
-            yield Answer(setup, self._sentence(setup, count), scale, marks, "trace_heads")
-
-    def _sentence(self, setup: Setup, count: int) -> str:
-        found = self.verdicts(setup)
-        if not found["traceable"]:
-            return self.find(setup, experiment="trace", metric="traceable")[0]["verdict"]
-        if turned_by := int(found.get("turned_by", 0)):
-            sentence = (
-                f"Changing {'one head' if turned_by == 1 else f'{turned_by} heads'} turns its "
-                "choice"
+            if control := median_control(kind.controls):
+                marks.append(Mark(f"{count} random", control.estimate, True))
+            parts = [
+                f"{opening}: {kind.finding[0].lower()}{kind.finding[1:]}",
+                "" if kind.exceeds_controls else "Random heads are not ruled out.",
+                f"The best heads are {', '.join(map(head_name, kind.heads[:_NAMED_HEADS]))} "
+                f"(layer-head).",
+                kind.route.sentence if kind.route else "",
+                on_tracking(kind),
+                f"The table also has "
+                f"{' and '.join(phenomenon_of(each.kind) for each in kinds[1:])}."
+                * bool(kinds[1:]),
+            ]
+            covers = f"{count} heads, {name}"
+            yield Answer(
+                setup,
+                " ".join(filter(None, parts)),
+                "accuracy with heads changed",
+                marks,
+                "trace_heads",
+                covers,
             )
-        else:
-            sentence = f"No set of up to {count} heads surely turns its choice"
-        if turned_by and not found["exceeds_controls"]:
-            sentence += ", though random heads are not ruled out"
-        if "shared" in found:
-            sentence += (
-                f"; {found['shared']:.0f} of the best {count} are among those that track the "
-                "relation"
-            )
-        return f"{sentence}."
 
     def summary(self) -> list[str]:
         return as_summary(all_analyses()["trace"].question, self.answers(), self.language_name)
 
     def methods(self) -> list[Statement]:
-        if all(map(self.refusal, self.grid.setups)):
+        if not any(map(self.kinds, self.grid.setups)):
             return []
         settings = self.settings["trace"]
         text = (
-            "To find the heads behind agreement, a head's output was "
-            f"{_CHANGES[settings['replacement']]}, at the positions that predict the agreeing "
-            f"word. Heads were ranked by attribution patching on at most {settings['pairs']} pairs "
-            f"of the selection treebank, and the best {settings['top']} were measured exactly on "
-            "as many of the test treebank, in a permutation test against up to "
-            f"{settings['controls']} random sets with as many heads in each layer."
+            f"To find the heads behind the grammar, a head's output was "
+            f"{_CHANGES[settings['replacement'] or 'swap']} (for word order, replaced by its "
+            f"mean), at the "
+            "positions that predict the word. Heads were ranked by attribution patching on a "
+            "seeded "
+            f"sample of at most {settings['pairs']} pairs of the selection treebank, and the best "
+            f"{settings['top']} were measured exactly on as many of the test treebank, in a "
+            f"permutation "
+            f"test against up to {settings['controls']} random sets with as many heads in each "
+            f"layer."
         )
+        if settings["path"]:
+            text += (
+                f" The path was measured on at most {settings['path_pairs']} test pairs, by "
+                f"shifting the "
+                "state that enters each block in the same way, against a shift in a random "
+                "direction."
+            )
         return [Statement(text)]
 
     def caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:

@@ -1,212 +1,192 @@
 """Tracing one kind of pair: heads are ranked on some pairs, and measured exactly on others."""
 
+import random
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-import scipy
+import numpy as np
+import pandas as pd
+import scipy.stats
 
-from treelens.analyses.trace.looking import where_heads_look
-from treelens.analyses.trace.ranking import Ranking, exact_margins, rank_heads
-from treelens.analyses.trace.sides import Side, choose_replacement, split_in_two, take
+from treelens.analyses.trace.path import path_spots, trace_path
+from treelens.analyses.trace.records import KindTrace, PathCell, Source, Tracking
+from treelens.analyses.trace.verdicts import CHANCE, Turn, at_chance, find_turn
 from treelens.conventions import Floats
-from treelens.grammar.intake import ENOUGH_PAIRS
+from treelens.errors import Unanswerable, option
+from treelens.grammar.kinds import value_name
 from treelens.grammar.minimal_pairs import MinimalPair
+from treelens.grammar.roles import ROLES
 from treelens.head_ranking.chosen import HeadChoice
-from treelens.interventions.verdict import Change, judge_loss, mean_margin
-from treelens.models.identity import Head
+from treelens.interventions.edits import Means, Spot, head_edits
+from treelens.interventions.trial import Measured, PairTrial, choose_replacement
+from treelens.interventions.verdict import against_controls, why_no_verdict
+from treelens.models.identity import Head, ModelInfo
 from treelens.options.grammar import TraceOptions
-from treelens.stats.accuracy import accuracy_interval
 from treelens.stats.controls import draw_controls
 
 if TYPE_CHECKING:
     from treelens.models.model import Model
 
-CHANCE = 50
+HEADS = Spot("head")
+IS_TESTED = "the sentence is also among the test pairs"
 
 
-@dataclass(frozen=True)
-class Measured:
-    """The model with these heads changed. `effect` is the margin that it loses, in nats."""
+class Traced(NamedTuple):
+    """`items` has a row for each test pair, and `means` are those from which a swap is made."""
 
-    heads: list[Head]
-    accuracy: float
-    low: float
-    high: float
-    margin: float
-    margin_low: float
-    margin_high: float
-    effect: float
-    effect_low: float
-    effect_high: float
+    kind: KindTrace
+    items: pd.DataFrame
+    means: Means
 
 
-@dataclass(frozen=True)
-class Tracking:
-    """The heads with the highest DepAcc. `p` is the chance of sharing as many with the best."""
-
-    name: str
-    changed: Measured
-    shared: int
-    expected: float
-    p: float
-
-
-@dataclass(frozen=True)
-class KindTrace:
-    """
-    alone, curve: each of the best `heads` alone; and the best 1, 2, 4, ... together
-    turned_by: the fewest heads on the curve that take accuracy surely below chance, if any do
-    looks: for each of `heads`, its attention's shares: controller, attractor and elsewhere
-    """
-
-    kind: str
-    replacement: str
-    heads: list[Head]
-    intact: Measured
-    changed: Measured
-    alone: list[Measured]
-    curve: list[Measured]
-    controls: list[Measured]
-    p: float | None
-    exceeds_controls: bool
-    traceable: bool
-    turned_by: int | None
-    verdict: str
-    tracking: Tracking | None
-    looks: list[dict[str, float]]
-    pairs_with_attractor: int
-    pairs: int
-    words: int
-    selection_pairs: int
-    left_out: int
-    reasons: dict[str, int]
-    caveats: list[str]
-    ranking: Ranking = field(repr=False, compare=False)
-    depacc: dict[Head, float] = field(repr=False, compare=False)
-
-
-def run(
+def trace_kind(
     model: "Model",
     kind: str,
     selection: Sequence[MinimalPair],
     test: Sequence[MinimalPair] | None,
-    settings: TraceOptions,
+    options: TraceOptions,
     tracking: HeadChoice | None = None,
-) -> KindTrace:
-    """Without `test`, half of the selection is held out."""
-    replacement = choose_replacement(settings.replacement, selection)
-    convention = (settings.scoring, replacement)
-    reasons: Counter[str] = Counter()
-    if test is None:
-        both = take(model, selection, *convention, 2 * settings.pairs)
-        reasons += both.intake.left_out
-        selection, test = split_in_two(both.planned)
-    ranked = take(model, selection, *convention, settings.pairs)
-    ranking = rank_heads(model, ranked.planned, replacement)
-    tested = take(model, test, *convention, settings.pairs, ranking.means.values)
-    reasons += ranked.intake.left_out + tested.intake.left_out
+    *,
+    by: Sequence[str] = (),
+    each_alone: bool = True,
+    path_pairs: int | None = None,
+) -> Traced:
+    """Without `test`, half of the selection is held out. `path_pairs` limits the path's pairs."""
+    from treelens.interventions.effects import estimate_effects
 
-    heads = ranking.best(model)[: settings.top]
-    sizes = sorted({2**n for n in range(len(heads).bit_length())} | {len(heads)})
-    sets = {
-        "alone": [[head] for head in heads],
-        "curve": [heads[:size] for size in sizes],
-        "controls": draw_controls(heads, model.info.heads, settings.controls),
-        "tracking": [tracking.heads] if tracking else [],
-    }
-    every = [heads for group in sets.values() for heads in group]
-    intact, *others = exact_margins(model, tested.planned, ranking, every)
-    rows = iter(others)
-    margins = {name: [next(rows) for _ in group] for name, group in sets.items()}
-    found = {
-        name: [measure(tested, intact, *each) for each in zip(margins[name], group, strict=True)]
-        for name, group in sets.items()
-    }
-    before, after = measure(tested, intact, intact, []), found["curve"][-1]
-    loss = Change(-after.effect, -after.effect_high, -after.effect_low)
-    subject = "Changing the best head" if len(heads) == 1 else f"Changing the best {len(heads)}"
-    control_test = judge_loss(
-        subject, margins["curve"][-1], margins["controls"], loss, tested.intake, settings.controls
+    replacement = choose_replacement(options.replacement, selection, model.info.causal)
+
+    def trial(
+        pairs: Sequence[MinimalPair], limit: int, known: Sequence[str] | None = None
+    ) -> PairTrial:
+        return PairTrial(
+            model, {kind: pairs}, options.scoring, replacement, limit, known, values_alike=True
+        )
+
+    selection, test, dropped = _two_sides(
+        selection, test, lambda pairs: trial(pairs, 2 * options.pairs)
     )
-    has_verdict = len(intact) >= ENOUGH_PAIRS and not tested.intake.is_foreign
-    traceable = has_verdict and before.low > CHANCE
-    turning = next((point for point in found["curve"] if traceable and point.high < CHANCE), None)
-    verdict = control_test.verdict
-    if has_verdict:
-        verdict = f"{_story(before, turning, after)} {verdict}" if traceable else _at_chance(before)
-    return KindTrace(
+    ranked = trial(selection, options.pairs)
+    if replacement == "swap" and set(ranked.values).isdisjoint(
+        pair.values[1] for pair in ranked.pairs
+    ):
+        raise Unanswerable(
+            f"every good sentence is {' or '.join(map(value_name, sorted(set(ranked.values))))}, "
+            f"so "
+            f"there is no other value to swap in. Try {option('replacement', 'mean')}."
+        )
+    roles = [ROLES[role] for role in np.unique(np.concatenate(ranked.terms.roles))]
+    has_path = options.path and replacement in ("swap", "patch")
+    spots = [HEADS, *(Spot("head", source=role) for role in roles), *path_spots(roles) * has_path]
+    effects = estimate_effects(model, ranked.terms, spots, replacement)
+    tested = trial(test, options.pairs, effects.means.values)
+    heads = best_heads(model.info, effects.lost[HEADS])[: options.top]
+
+    sizes = sorted({2**n for n in range(len(heads).bit_length())} | {len(heads)})
+    sets = [*(heads[:size] for size in sizes), *([tracking.heads] if tracking else [])]
+    sets += [[head] for head in heads if each_alone]
+    intact, *margins = margins_without(tested, sets, effects.means)
+    before = tested.measure(intact, intact)
+    points = [tested.measure(intact, *each) for each in zip(margins, sets, strict=True)]
+    curve, alone = points[: len(sizes)], points[len(sizes) + bool(tracking) :]
+    values = [tested.by_value(intact, each) for each in margins[: len(sizes)]]
+
+    obstacle = why_no_verdict(tested) or (None if before.low > CHANCE else at_chance(before))
+    turn = (
+        Turn(len(curve) - 1, False, obstacle)
+        if obstacle
+        else find_turn(before, curve, values, replacement)
+    )
+    named, at_named = curve[turn.place], margins[turn.place]
+    drawn = draw_controls(
+        named.heads, model.info.heads, options.controls if each_alone or not obstacle else 0
+    )
+    by_control = margins_without(tested, drawn, effects.means)[1:]
+    controls = [tested.measure(intact, *each) for each in zip(by_control, drawn, strict=True)]
+    control_test = against_controls(tested, named, controls, options.controls)
+
+    path: list[PathCell] = []
+    route = None
+    if has_path and (each_alone or not obstacle):
+        on_path = trial(tested.pairs, path_pairs, effects.means.values) if path_pairs else tested
+        path, route = trace_path(kind, on_path, effects, heads, obstacle)
+    result = KindTrace(
         kind=kind,
         replacement=replacement,
         heads=heads,
         intact=before,
-        changed=after,
-        alone=found["alone"],
-        curve=found["curve"],
-        controls=found["controls"],
+        changed=curve[-1],
+        named=named,
+        alone=alone,
+        curve=curve,
+        controls=controls,
         p=control_test.p,
-        exceeds_controls=traceable and control_test.exceeds,
-        traceable=traceable,
-        turned_by=len(turning.heads) if turning else None,
-        verdict=verdict,
-        tracking=_overlap(model, heads, tracking, found["tracking"][0]) if tracking else None,
-        looks=where_heads_look(model, tested.planned, heads),
-        pairs_with_attractor=sum(bool(pair.attractor_spans) for pair, _ in tested.planned),
+        exceeds_controls=not obstacle and control_test.exceeds,
+        traceable=not obstacle,
+        turned_by=len(named.heads) if turn.holds else None,
+        finding=turn.finding,
+        verdict=obstacle or f"{turn.finding} {control_test.verdict}",
+        values=values[turn.place],
+        groups=tested.by_columns(by, intact, at_named),
+        tracking=_overlap(model.info, heads, tracking, points[len(sizes)]) if tracking else None,
+        sources=[
+            Source(head, role, float(effects.lost[Spot("head", source=role)][head]))
+            for head in heads
+            for role in roles
+        ],
+        path=path,
+        route=route,
         pairs=len(intact),
         words=tested.intake.counts["words"],
-        selection_pairs=len(ranked.planned),
-        left_out=reasons.total(),
-        reasons=dict(reasons),
-        caveats=[*tested.intake.caveats(), *_overlap_caveat(ranked, tested)],
-        ranking=ranking,
-        depacc=tracking.every_depacc() if tracking else {},
+        selection_pairs=len(ranked.pairs),
+        left_out=tested.intake.left_out.total(),
+        reasons=dict(tested.intake.left_out),
+        selection_reasons=dict(dropped + ranked.intake.left_out),
+        caveats=tested.intake.caveats(),
+        estimates=effects.lost[HEADS].tolist(),
+        depacc=list(tracking.every_depacc().items()) if tracking else [],
+    )
+    return Traced(result, tested.items(intact, at_named), effects.means)
+
+
+def best_heads(model: ModelInfo, estimates: Any) -> list[Head]:
+    heads = map(model.locate, range(model.layers * model.heads))
+    return sorted(heads, key=lambda head: -estimates[head[0]][head[1]])
+
+
+def margins_without(trial: PairTrial, head_sets: Sequence[Sequence[Head]], means: Means) -> Floats:
+    return trial.margins(
+        [head_edits(heads, HEADS, trial.replacement) for heads in head_sets], means
     )
 
 
-def measure(tested: Side, intact: Floats, margins: Floats, heads: Sequence[Head]) -> Measured:
-    sentences = [pair.good for pair, _ in tested.planned]
-    accuracy = accuracy_interval((margins > 0).astype(float), clusters=sentences)
-    margin, effect = (mean_margin(values, sentences) for values in (margins, intact - margins))
-    return Measured(list(heads), *accuracy, *vars(margin).values(), *vars(effect).values())
-
-
-def _at_chance(intact: Measured) -> str:
-    return (
-        f"The model is not surely above chance on these pairs ({intact.accuracy:.1f}% right "
-        f"[{intact.low:.1f}, {intact.high:.1f}]), so there is nothing to trace."
+def _two_sides(
+    selection: Sequence[MinimalPair],
+    test: Sequence[MinimalPair] | None,
+    trial: Callable[[Sequence[MinimalPair]], PairTrial],
+) -> tuple[Sequence[MinimalPair], Sequence[MinimalPair], Counter[str]]:
+    """Pairs to rank on and to test on, which share no sentence; and those left out on the way."""
+    tested = {pair.good for pair in test or ()}
+    others = [pair for pair in selection if pair.good not in tested]
+    if test is not None and others:
+        return others, test, +Counter({IS_TESTED: len(selection) - len(others)})
+    both = trial(selection)
+    sentences = list(dict.fromkeys(pair.good for pair in both.pairs))
+    if len(sentences) < 2:
+        raise Unanswerable("one sentence cannot be split in two: give more, or pairs to test on")
+    # A seeded half, since a file may be sorted in any way.
+    held_out = set(random.Random(0).sample(sentences, len(sentences) // 2))
+    first, second = (
+        [p for p in both.pairs if (p.good in held_out) == side] for side in (False, True)
     )
+    return first, second, both.intake.left_out
 
 
-def _story(intact: Measured, turning: Measured | None, most: Measured) -> str:
-    point = turning or most
-    count = "one head" if len(point.heads) == 1 else f"{len(point.heads)} heads"
-    course = (
-        f"from {intact.accuracy:.1f}% to {point.accuracy:.1f}% [{point.low:.1f}, {point.high:.1f}]"
-    )
-    if turning:
-        return f"Changing {count} turns the model's choice: its accuracy goes {course}."
-    return (
-        f"No small set of the best heads surely turns the model's choice: with {count} changed, "
-        f"accuracy goes {course}."
-    )
-
-
-def _overlap(model: "Model", best: list[Head], tracking: HeadChoice, changed: Measured) -> Tracking:
-    shared = len(set(best) & set(tracking.heads))
-    chance = scipy.stats.hypergeom(
-        model.info.layers * model.info.heads, len(best), len(tracking.heads)
-    )
-    return Tracking(
-        tracking.name, changed, shared, float(chance.mean()), float(chance.sf(shared - 1))
-    )
-
-
-def _overlap_caveat(ranked: Side, tested: Side) -> list[str]:
-    seen = {pair.good for pair, _ in ranked.planned}
-    count = sum(pair.good in seen for pair, _ in tested.planned)
-    text = (
-        f"{count:,} of the test pairs have a sentence that also ranked the heads (overlap), so the "
-        "effects may be too large."
-    )
-    return [text] if count else []
+def _overlap(
+    model: ModelInfo, best: list[Head], tracking: HeadChoice, changed: Measured
+) -> Tracking:
+    shared = [head for head in best if head in tracking.heads]
+    chance = scipy.stats.hypergeom(model.layers * model.heads, len(best), len(tracking.heads))
+    p = float(chance.sf(len(shared) - 1))
+    return Tracking(tracking.name, changed, len(shared), float(chance.mean()), p, shared)

@@ -1,84 +1,78 @@
-"""A study's tables of the heads behind agreement."""
+"""A study's tables of the heads behind the grammar."""
 
 from treelens.analyses.trace.findings import TraceFindings
-from treelens.analyses.trace.record import other_languages
-from treelens.analyses.trace.result import CHANGES
 from treelens.grammar.kinds import kind_name
+from treelens.models.identity import head_name
+from treelens.report.answers import unanswered
 from treelens.report.table import Cell, Table, estimate_of
+from treelens.stats.gaps import p_text
+from treelens.views.changed_heads import median_control
 
 _NAMED_HEADS = 4
 
 
 def trace_heads(run: TraceFindings) -> Table:
-    settings = run.settings["trace"]
     rows: list[list[Cell]] = []
-    notes = [CHANGES[settings["replacement"]], "Heads are written layer-head, from 0."]
     for setup in run.grid.setups:
-        name = f"{setup.model} in {run.language_name(setup.language)}"
-        if cause := run.refusal(setup):
-            notes.append(f"{name}: {cause.rstrip('.')}.")
-            continue
-        (intact,), best = run.accuracies(setup, "intact"), run.accuracies(setup, "best")[-1]
-        found, tracking = run.verdicts(setup), run.accuracies(setup, "tracking")
-        if not found["traceable"]:
-            notes.append(f"{name}: {run.find(setup, metric='traceable')[0]['verdict']}")
-            continue
-        rows.append(
-            [
-                *(
-                    *setup,
-                    kind_name(intact["paradigm"]),
-                    ", ".join(best["head"].split()[:_NAMED_HEADS]),
-                ),
-                *(estimate_of(intact), estimate_of(best), run.median_control(setup).get("value")),
-                f"{found['p']:.3f}" if "p" in found else None,
-                int(found["turned_by"]) if "turned_by" in found else "none",
-                estimate_of(tracking[0]) if tracking else None,
-                f"{found['shared']:.0f} ({found['shared_by_chance']:.1f} by chance)"
-                if tracking
-                else None,
-                *(intact["items"], intact["left_out"]),
-            ]
-        )
-    notes.append(
-        "“Turned by” is the fewest of the best heads that take accuracy surely below 50%. At most "
-        f"the first {settings['pairs']} pairs are used on each side. Each row is tested alone."
-    )
-    columns = ["Language", "Model", "Agreement", "First heads", "Intact", f"Best {settings['top']}"]
-    columns += [
-        "Random",
-        "p",
-        "Turned by",
-        "Tracking",
-        "Shared",
-        "Test pairs",
-        "Left out, both sides",
-    ]
-    return Table(columns, rows, " ".join(notes))
-
-
-def trace_transfer(run: TraceFindings) -> Table:
-    setups = [p for p in run.grid.setups if other_languages(run.layout, p) and not run.refusal(p)]
-    languages = list(dict.fromkeys(setup.language for setup in setups))
-    rows: list[list[Cell]] = []
-    notes = []
-    for setup in setups:
-        (intact,), own = run.accuracies(setup, "intact"), run.accuracies(setup, "best")[-1]
-        moved = run.find(setup, experiment="trace-transfer", method="best", metric="accuracy")
-        by_source = {row["source"]: row for row in moved} | {setup.language: own}
-        cells = [estimate_of(by_source[code]) if code in by_source else None for code in languages]
-        rows.append([*setup, estimate_of(intact), *cells, intact["items"]])
-        for row in moved:
-            if (row["paradigm"], row["items"]) != (intact["paradigm"], intact["items"]):
-                source, target = map(run.language_name, (row["source"], setup.language))
-                notes.append(
-                    f"{source} on {target} is on {row['items']} pairs of "
-                    f"{kind_name(row['paradigm'])}."
-                )
+        for kind in (kind for kind in run.kinds(setup) if kind.traceable):
+            control, tracking = median_control(kind.controls), kind.tracking
+            rows.append(
+                [
+                    *(
+                        *setup,
+                        kind_name(kind.kind),
+                        ", ".join(map(head_name, kind.heads[:_NAMED_HEADS])),
+                    ),
+                    *(kind.intact.estimate, len(kind.named.heads), kind.named.estimate),
+                    *(control.accuracy if control else None, p_text(kind.p) if kind.p else None),
+                    f"{tracking.shared} (p = {p_text(tracking.p)})" if tracking else None,
+                    *(kind.pairs, kind.left_out),
+                ]
+            )
     columns = [
         "Language",
         "Model",
+        "Kind of pair",
+        "First heads",
         "Intact",
-        *(f"{run.language_name(code)} heads" for code in languages),
+        "Heads changed",
+        "Changed",
     ]
-    return Table([*columns, "Pairs"], rows, " ".join(notes))
+    columns += ["Random", "p", "Shared", "Test pairs", "Left out"]
+    note = (
+        "Heads are written layer-head, from 0. Each row is tested alone."
+        if rows
+        else "Nothing could be traced: the next table says why."
+    )
+    return Table(columns, rows, note)
+
+
+def trace_findings(run: TraceFindings) -> Table:
+    rows: list[list[Cell]] = []
+    for setup in run.grid.setups:
+        for kind in run.kinds(setup):
+            route = kind.route.sentence if kind.route else ""
+            rows.append([*setup, kind_name(kind.kind), f"{kind.verdict} {route}".strip()])
+        for refusal in run.refusals(setup):
+            rows.append(
+                [
+                    *setup,
+                    kind_name(refusal["paradigm"] or "any"),
+                    unanswered(setup, refusal["note"]).sentence,
+                ]
+            )
+    return Table(["Language", "Model", "Kind of pair", "Finding"], rows)
+
+
+def trace_transfer(run: TraceFindings) -> Table:
+    rows: list[list[Cell]] = []
+    for setup in run.grid.setups:
+        moved = {"experiment": "trace-transfer", "metric": "accuracy"}
+        intact, changed = (run.find(setup, method=method, **moved) for method in ("intact", "best"))
+        for before, after in zip(intact, changed, strict=True):
+            named = (run.language_name(after["source"]), kind_name(after["paradigm"]))
+            rows.append([*setup, *named, estimate_of(before), estimate_of(after), after["items"]])
+    note = "" if rows else "No two languages have a traced kind of pair in common."
+    return Table(
+        ["Language", "Model", "Heads of", "Kind of pair", "Intact", "Changed", "Pairs"], rows, note
+    )

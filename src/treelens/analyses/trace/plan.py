@@ -1,0 +1,62 @@
+"""The settings and paths of tracing in a study."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+from treelens.options.declaring import Count, Number, declare
+from treelens.options.grammar import TraceOptions
+from treelens.plan.layout import Layout
+from treelens.plan.run_plan import RunPlan
+from treelens.plan.trials import Setup
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraceSettings(TraceOptions):
+    kind: str = declare("nsubj_Number", "The kind of pair to trace first.")
+    other_pairs: Number = declare(20, "The pairs for each further phenomenon.")
+    path_pairs: Count = declare(40, "The test pairs on which the path is measured.")
+    transfer: Number = declare(3, "The first so many languages lend their heads to the others.")
+
+
+def trace_file(layout: Layout, setup: Setup, extension: str) -> str:
+    """`tsv` is what `treelens trace -o` writes, `json` the results, and `npz` the heads' means."""
+    return f"{layout.root}/traces/{setup.language}/{setup.model}.{extension}"
+
+
+def lenders(layout: Layout, setup: Setup) -> list[Setup]:
+    """The other languages of the model whose heads are tried in this one."""
+    every = [other for other in layout.grid.setups if other.model == setup.model]
+    return [other for other in every[: layout.settings["trace"]["transfer"]] if other != setup]
+
+
+def tracking_table(layout: RunPlan, setup: Setup) -> list[str]:
+    """The heads to compare with. A study that does not ask for them extracts no attention."""
+    is_ranked = any(analysis.name == "heads" for analysis in layout.analyses)
+    return [layout.head_table(*setup)] if is_ranked else []
+
+
+def own_scores(layout: Layout) -> list[str]:
+    return [layout.scores(*setup, "trace") for setup in layout.grid.setups]
+
+
+def transfer_scores(layout: Layout) -> list[str]:
+    return [
+        layout.scores(*setup, "trace-transfer")
+        for setup in layout.grid.setups
+        if lenders(layout, setup)
+    ]
+
+
+def scores(layout: Layout) -> list[str]:
+    return [*own_scores(layout), *transfer_scores(layout)]
+
+
+def results(layout: Layout) -> list[str]:
+    return [
+        *own_scores(layout),
+        *(trace_file(layout, setup, "json") for setup in layout.grid.setups),
+    ]
+
+
+def has_several_languages(layout: Layout) -> bool:
+    return max(Counter(setup.model for setup in layout.grid.setups).values()) > 1

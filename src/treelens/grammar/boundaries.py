@@ -1,0 +1,74 @@
+"""Where words end: in a text, and among the pieces of a vocabulary."""
+
+import string
+import unicodedata
+from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import regex
+
+from treelens.conventions import Bools
+
+if TYPE_CHECKING:
+    from treelens.models.model import Model
+
+# In place of a piece, a term may ask for a whole class of them. Each holds the end of the text,
+# and beside it the pieces that start with a space, that go on with no word, or that have no space.
+SPACE, WORD_END, TEXT_START = -1, -2, -3
+
+_SPACELESS = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+_WITHOUT_SPACES = regex.compile(rf"[{_SPACELESS}\u3001-\u303f\u30fb\u30fc\uff01-\uff65]")
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SPACELESS}]]"
+# In a script without spaces, any piece may end a word.
+_INSIDE_A_WORD = regex.compile(
+    rf"(?<={_LETTER})(?=['’]?{_LETTER})|(?<={_LETTER}['’])(?={_LETTER})", regex.VERSION1
+)
+# How byte-level tokenizers write a space, a tab and line ends; and how SentencePiece does.
+_BYTE_SPACES, _SPACES = ("Ġ", "ĉ", "Ċ", "č"), ("▁", " ", "\t", "\n", "<0x0A>", "<0x20>")
+_classes: WeakKeyDictionary[Any, Bools | None] = WeakKeyDictionary()
+
+
+def is_spaceless(characters: str) -> bool:
+    """Whether any of them is of a script that puts no space between words."""
+    return bool(_WITHOUT_SPACES.search(characters))
+
+
+def is_inside_a_word(text: str, place: int) -> bool:
+    return bool(_INSIDE_A_WORD.match(text, place))
+
+
+def ends_in_a_letter(text: str) -> bool:
+    return unicodedata.category(text[-1])[0] in "LMN"
+
+
+def piece_classes(model: "Model") -> Bools | None:
+    """(3, vocabulary), to be indexed by a class.
+
+    None unless the pieces mark the start of a word.
+    """
+    if model.tokenizer not in _classes:
+        _classes[model.tokenizer] = _classify(model) if model.info.causal else None
+    return _classes[model.tokenizer]
+
+
+def _classify(model: "Model") -> Bools | None:
+    tokenizer = model.tokenizer.wrapped
+    pieces = [piece or "" for piece in tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))]
+    sample = "".join(tokenizer.tokenize("a b"))
+    if "Ġ" in sample or "▁" in sample or " " in sample:
+        marks = _BYTE_SPACES if "Ġ" in sample else _SPACES
+        spaced = np.array([piece.startswith(marks) for piece in pieces])
+    elif any(piece.startswith("##") for piece in pieces):
+        spaced = np.array([not piece.startswith("##") for piece in pieces])
+    else:
+        return None
+    is_mark = [
+        piece[:1] in string.punctuation and not piece.startswith(("##", "<0x", "'"))
+        for piece in pieces
+    ]
+    classes = np.stack([~spaced, spaced | is_mark, spaced])
+    classes[:, [n for n in (tokenizer.eos_token_id, *model.tokenizer.prefix) if n is not None]] = (
+        True
+    )
+    return classes
