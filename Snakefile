@@ -32,6 +32,7 @@ include: "workflow/rules/pairs.smk"
 include: "workflow/rules/judge.smk"
 include: "workflow/rules/trace.smk"
 include: "workflow/rules/ablation.smk"
+include: "workflow/rules/conditions.smk"
 include: "workflow/rules/report.smk"
 
 

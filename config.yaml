@@ -114,6 +114,8 @@ languages:
 # The headline setting: the first so many selection sentences, and heads in an ensemble.
 selection_sentences: 1000
 ensemble_size: 4
+# The first so many sentences of each test set, for trees and heads. null means all.
+test_sentences: null
 
 # Further values to run for every language and model. A selection smaller than the headline one is
 # sampled once for each seed.

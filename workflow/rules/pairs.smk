@@ -4,7 +4,7 @@ from treelens.plan.layout import PAIR_ROLES
 
 lexicon_files = lambda w: map(users_file, layout.pair_lexicon(w.language))
 lexicon_names = lambda w: [
-    source.name
+    Path(source.name).name
     for role in (*PAIR_ROLES, *["lexicon"] * bool(layout.pair_lexicon(w.language)))
     for source in layout.sources(w.language, role)
 ]

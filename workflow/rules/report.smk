@@ -3,7 +3,7 @@
 
 rule collect_scores:
     input:
-        lambda w: contents.every_score(layout),
+        lambda w: [*contents.every_score(layout), *contents.behind_answers(layout)],
     output:
         table=report(f"{RESULTS}/scores.tsv", category="Scores"),
         summary=f"{RESULTS}/summary.txt",
@@ -57,6 +57,7 @@ rule render_figure:
     output:
         png=report(f"{RESULTS}/figures/{{item}}.png", category="Figures"),
         pdf=f"{RESULTS}/figures/{{item}}.pdf",
+        caption=f"{RESULTS}/figures/{{item}}.txt",
     log:
         log_file("render_figure/{item}"),
     benchmark:

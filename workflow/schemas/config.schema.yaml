@@ -89,6 +89,7 @@ properties:
         models: {type: array, minItems: 1, uniqueItems: true, items: {type: string}}
         word_order: {type: array, items: {enum: [SVO, SOV, VSO, VOS, OVS, OSV, AN, NA]}}
   selection_sentences: *count
+  test_sentences: {type: [integer, "null"], minimum: 1}
   ensemble_size: *count
   grid:
     type: object

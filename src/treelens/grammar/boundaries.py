@@ -24,8 +24,6 @@ _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_SPACELESS}]]"
 _INSIDE_A_WORD = regex.compile(
     rf"(?<={_LETTER})(?=['’]?{_LETTER})|(?<={_LETTER}['’])(?={_LETTER})", regex.VERSION1
 )
-# How byte-level tokenizers write a space, a tab and line ends; and how SentencePiece does.
-_BYTE_SPACES, _SPACES = ("Ġ", "ĉ", "Ċ", "č"), ("▁", " ", "\t", "\n", "<0x0A>", "<0x20>")
 _classes: WeakKeyDictionary[Any, Bools | None] = WeakKeyDictionary()
 
 
@@ -56,9 +54,9 @@ def _classify(model: "Model") -> Bools | None:
     tokenizer = model.tokenizer.wrapped
     pieces = [piece or "" for piece in tokenizer.convert_ids_to_tokens(list(range(len(tokenizer))))]
     sample = "".join(tokenizer.tokenize("a b"))
-    if "Ġ" in sample or "▁" in sample or " " in sample:
-        marks = _BYTE_SPACES if "Ġ" in sample else _SPACES
-        spaced = np.array([piece.startswith(marks) for piece in pieces])
+    # Byte-level tokenizers write a space as the first of these, and SentencePiece as the second.
+    if space := next((mark for mark in "Ġ▁ " if mark in sample), None):
+        spaced = np.array([piece.startswith(space) for piece in pieces])
     elif any(piece.startswith("##") for piece in pieces):
         spaced = np.array([not piece.startswith("##") for piece in pieces])
     else:

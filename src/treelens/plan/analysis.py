@@ -51,7 +51,9 @@ class Item(NamedTuple):
 
     def files(self, root: str) -> list[str]:
         if not self.is_table:
-            return [f"{root}/figures/{self.name}.{extension}" for extension in ("png", "pdf")]
+            return [
+                f"{root}/figures/{self.name}.{extension}" for extension in ("png", "pdf", "txt")
+            ]
         plain = [f"{root}/tables/{self.name}.{extension}" for extension in ("tsv", "md", "tex")]
         return [*plain, f"{root}/fragments/{self.name}.html"]
 

@@ -29,10 +29,8 @@ def target_analyses(layout: RunPlan, targets: Iterable[str]) -> list[str]:
 def whole_run(layout: RunPlan) -> list[str]:
     kept = {analysis.name for analysis in layout.analyses}.intersection(kept_targets(layout))
     pages = (f"{layout.root}/{name}" for name in ("report.html", "scores.tsv", "summary.txt"))
-    checks = (layout.script_check(*setup) for setup in layout.grid.setups)
     return [
         *pages,
-        *(() if layout.grid.is_papers else checks),
         *report_inputs(layout),
         *(target_record(layout, name) for name in sorted(kept)),
     ]
@@ -69,7 +67,20 @@ def every_score(layout: RunPlan) -> list[str]:
 def report_inputs(layout: RunPlan) -> list[str]:
     files = (path for analysis in layout.analyses for path in files_of(analysis, layout))
     provenance = (layout.treebank(*treebank, "json") for treebank in layout.all_treebanks())
-    return [*files, *provenance, *map(layout.model, layout.all_models())]
+    return [*script_checks(layout), *files, *provenance, *map(layout.model, layout.all_models())]
+
+
+def script_checks(layout: RunPlan) -> list[str]:
+    return [
+        layout.script_check(*setup) for setup in layout.grid.setups if not layout.grid.is_papers
+    ]
+
+
+def behind_answers(layout: RunPlan) -> list[str]:
+    """All that the findings of the analyses with a question may read."""
+    asking = (each for each in layout.analyses if each.question or each.name == "checkpoints")
+    files = (path for each in asking for path in (*each.scores(layout), *each.files(layout)))
+    return [*files, *script_checks(layout)]
 
 
 def left_out(layout: RunPlan) -> Iterator[tuple[str, str]]:

@@ -68,7 +68,9 @@ class Grid:
 
     @property
     def rival_languages(self) -> list[str]:
-        """Those that have more than one model."""
+        """Those whose models are compared two by two, which seeds and large studies are spared."""
+        if self.is_large or self.has_seeds:
+            return []
         return [language for language in self.languages if len(self.setups_of(language)) > 1]
 
     @cached_property
@@ -146,3 +148,7 @@ class Grid:
         for key, label in labels.items() if any(labels.values()) else ():
             seeds.setdefault(label or key, []).append(key)
         return seeds
+
+    @property
+    def has_seeds(self) -> bool:
+        return any(len(seeds) > 1 for seeds in self.conditions.values())

@@ -152,6 +152,7 @@ class Layout:
     def sentence_limit(self, language: str, role: str) -> int | None:
         limits = [self.treebank_settings(language, role).get("sentences")]
         limits.append(self.grid.pool(language) if role == "selection" else None)
+        limits.append(self.settings["test_sentences"] if role in self.roles(language)[1:] else None)
         return min(filter(None, limits), default=None)
 
     def _sources(self, language: str, role: str) -> list[Source]:

@@ -14,3 +14,6 @@ RIVALS = Need(lambda layout: layout.grid.rival_languages)
 
 
 CHECKPOINTS = Need(series_setups, "a model with `checkpoints`")
+
+
+SMALL = Need(lambda layout: not layout.grid.is_large)

@@ -2,16 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import NamedTuple
 
+from treelens.files import read_json
 from treelens.models.pieces import HIGH_UNKNOWN_SHARE
 from treelens.plan.analysis import all_analyses
-from treelens.plan.trials import EVALUATION, is_control
-from treelens.report.answers import Answer
+from treelens.plan.trials import EVALUATION, Setup, is_control
+from treelens.report.answers import NO_SCRIPT, Answer
 from treelens.report.downloads import Download
 from treelens.report.run_data import RunData
 from treelens.scores.rows import Row
+from treelens.stats.estimate import Estimate
 from treelens.treebank.overlap import describe_overlap
 
 
@@ -37,12 +40,36 @@ class Panel(NamedTuple):
     html: str
 
 
+class Measure(NamedTuple):
+    """A percentage by which conditions can be compared. `step` is None for the final model."""
+
+    setup: Setup
+    title: str
+    score: Estimate
+    step: int | None = None
+
+
 class Findings(RunData):
     """An analysis overrides what it has to say. Its tables and figures are given an instance."""
 
     def answers(self) -> Iterable[Answer]:
         """To the questions at the top of the report, for each language and model."""
         return ()
+
+    def verdicts(self) -> Iterator[Answer]:
+        """The answers, less any that would rest on pieces which the model does not know."""
+        for answer in self.answers():
+            check = Path(self.layout.script_check(*answer.setup))
+            shares = [(row["unknown_percent"] or 0) / 100 for row in self.find(answer.setup)]
+            shares.append((read_json(check)["unknown_share"] or 0) if check.is_file() else 0)
+            yield Answer(answer.setup, NO_SCRIPT) if max(shares) > HIGH_UNKNOWN_SHARE else answer
+
+    def measures(self) -> Iterable[Measure]:
+        return (
+            Measure(answer.setup, answer.scale, answer.marks[0].score)
+            for answer in self.verdicts()
+            if answer.marks
+        )
 
     def answer(self) -> Iterable[str]:
         """Further paragraphs for the top of the report."""

@@ -1,6 +1,7 @@
 """A paragraph on the run's methods, ready for a paper, and its references."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from treelens.home import HOME
 from treelens.machine import treelens_version
@@ -14,7 +15,8 @@ def methods_paragraph(layout: RunPlan, statements: Iterable[Statement]) -> str:
     for model in models_used(layout).values():
         revision = model["revision"]
         state = f"revision {revision[:8]}" if revision else f"file digest {model['files']}"
-        models.append(f"{model['name']} ({state}, {model['precision']})")
+        name = model["name"] if revision else "/".join(Path(model["name"]).parts[-1:])
+        models.append(f"{name} ({state}, {model['precision']})")
     found = versions()
     packages = [f"{n} {found[n]}" for n in ("transformers", "torch") if found[n][0].isdigit()]
     opening = f"We analysed {', '.join(models)} with treelens {found['treelens']}"

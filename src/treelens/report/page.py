@@ -1,5 +1,6 @@
 """report.html: the answer, every table and figure, and what they were made from, in one file."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,9 +12,10 @@ from treelens.plan.layout import Layout
 from treelens.plan.trials import Setup
 from treelens.report import provenance
 from treelens.report.answers import Answer
-from treelens.report.downloads import download_of, embedded
+from treelens.report.downloads import Download, download_of, embedded, for_the_screen, within_limit
 from treelens.report.findings import Findings, findings_of, warnings_of
 from treelens.report.methods_text import bibtex, methods_paragraph
+from treelens.report.overview import overview_picture, overview_rows
 from treelens.report.run_data import RunData
 from treelens.report.templating import render_template
 
@@ -30,19 +32,21 @@ def render_report(run: RunData, scores_file: str) -> Report:
     grid, layout = run.grid, run.layout
     every = [findings_of(analysis.name, run) for analysis in layout.analyses]
     statements = [statement for findings in every for statement in findings.methods()]
+    further = [download for findings in every for download in findings.downloads()]
     sections: dict[str, list[dict[str, Any]]] = {}
     for analysis in layout.analyses:
         for title, items in analysis.sections.items():
             for item in contents.shown(items, layout):
-                sections.setdefault(title, []).append(_shown(item, layout))
+                sections.setdefault(title, []).append(_shown(item, layout, further))
     treebanks = provenance.treebanks_used(layout)
     files = [file["file"] for treebank in treebanks for file in treebank["files"]]
     config, references = provenance.config_text(layout), bibtex(statements)
     page = render_template(
         "report.html",
         is_papers=grid.is_papers,
+        is_large=grid.is_large,
         **_answers(run, every),
-        scores=embedded(scores_file),
+        scores=embedded(scores_file, layout.root),
         references=download_of(references.encode(), "references.bib"),
         answer=[paragraph for findings in every for paragraph in findings.answer()],
         warnings=warnings_of(run),
@@ -61,7 +65,7 @@ def render_report(run: RunData, scores_file: str) -> Report:
         versions=provenance.versions(),
         config=config,
     )
-    return Report(page, config, references)
+    return Report(within_limit(page), config, references)
 
 
 def _answers(run: RunData, every: list[Findings]) -> dict[str, Any]:
@@ -69,27 +73,32 @@ def _answers(run: RunData, every: list[Findings]) -> dict[str, Any]:
     questions: dict[str, str] = {}
     by_setup: dict[Setup, dict[str, Answer]] = {setup: {} for setup in run.grid.setups}
     for analysis, findings in zip(run.layout.analyses, every, strict=True):
-        for answer in findings.answers():
+        for answer in findings.verdicts():
             questions[analysis.name] = analysis.question
             by_setup[answer.setup][analysis.name] = answer
-    rows = []
-    for setup, answers in by_setup.items():
-        causal = " (causal)" if run.is_causal(setup) else ""
-        if answers:
-            rows.append((f"{setup.model}{causal} in {run.language_name(setup.language)}", answers))
-    return {"questions": questions, "answers": rows}
+    rows = overview_rows(run, by_setup)
+    has_overview = len({row.language for row in rows}) > 1 or (run.grid.is_large and bool(rows))
+    causal = {setup.model for setup in run.grid.setups if run.is_causal(setup)}
+    overview = overview_picture(rows, questions) if has_overview else None
+    return {"questions": questions, "answers": rows, "causal": causal, "overview": overview}
 
 
-def _shown(item: Item, layout: Layout) -> dict[str, Any]:
+def _shown(item: Item, layout: Layout, further: Sequence[tuple[str, Download]]) -> dict[str, Any]:
     paths = [Path(path) for path in item.files(layout.root)]
-    links = {_FORMATS[path.suffix]: embedded(path) for path in paths if path.suffix in _FORMATS}
+    links = {
+        _FORMATS[path.suffix]: embedded(path, layout.root)
+        for path in paths
+        if path.suffix in _FORMATS
+    }
     shown = {
         "name": item.name,
         "title": item.title,
         "heading": item.heading,
-        "links": links,
+        "links": links
+        | {download.name: download for name, download in further if name == item.name},
         "caption": item.caption_in(layout),
     }
+    text = paths[-1].read_text(encoding="utf-8")
     if item.is_table:
-        return shown | {"table": Markup(paths[-1].read_text(encoding="utf-8"))}
-    return shown | {"picture": links["PNG"].address}
+        return shown | {"table": Markup(text)}
+    return shown | {"picture": for_the_screen(paths[0]), "warnings": text.splitlines()[1:]}

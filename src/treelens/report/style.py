@@ -1,7 +1,6 @@
 """One look for every figure, safe for colour-blind readers."""
 
 import logging
-import textwrap
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -51,7 +50,9 @@ def use_style() -> None:
             "axes.spines.right": False,
             "legend.frameon": False,
             "text.parse_math": False,
-            "savefig.dpi": 130,
+            "savefig.dpi": 300,
+            # Publishers refuse the default, Type 3.
+            "pdf.fonttype": 42,
             # The layout engine can leave a square heat map's title outside the page.
             "savefig.bbox": "tight",
         }
@@ -81,11 +82,6 @@ def numbered_map(
         colour = "white" if value > 0.6 * top else "black"
         axes.text(x, y, text, ha="center", va="center", color=colour)
     return image
-
-
-def add_footnote(figure: Figure, text: str) -> None:
-    wrapped = textwrap.fill(text, int(15 * figure.get_figwidth()))
-    figure.text(0.01, -0.01, wrapped, va="top", fontsize=8, color=GREY)
 
 
 def save_figure(figure: Figure, path: PathLike) -> None:

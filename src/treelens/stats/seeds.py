@@ -46,7 +46,7 @@ def describe_gap(first: str, second: str, gap: Gap, seeds: tuple[int, int]) -> s
     ahead, behind = (first, second) if gap.value > 0 else (second, first)
     size = f"{abs(gap.value):.1f} points, p = {p_text(gap.p)}"
     if gap.is_sure:
-        verdict = f"{ahead} is better than {behind} ({size})."
+        verdict = f"{ahead} scores higher than {behind} ({size})."
     else:
         verdict = f"There is no sure difference between {first} and {second} ({size})."
     if max(seeds) == 1:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from treelens.plan.trials import Setup
-from treelens.report.findings import Caveat, Statement
-from treelens.scores.rows import Row
+from treelens.report.findings import Caveat, Measure, Statement
+from treelens.report.score import Score
+from treelens.scores.rows import Row, replicates_of
 from treelens.treebank.labels import ANY_RELATION, NON_CLAUSAL
 from treelens.views.tree_queries import TreeQueries
 
@@ -32,6 +33,13 @@ class CheckpointFindings(TreeQueries):
 
     def methods(self) -> list[Statement]:
         return [Statement("For training checkpoints, heads were selected anew at each step.")]
+
+    def measures(self) -> Iterator[Measure]:
+        method = "weighted" if "weighted" in self.grid.methods else "ensembles"
+        for setup in self.grid.setups:
+            for row in self.find(setup, method=method, metric="uas"):
+                score = Score(row["value"], [row], replicates_of(row))
+                yield Measure(setup, "words with the right parent (UAS)", score, row["step"])
 
 
 def followed_relations(run: CheckpointFindings, setup: Setup) -> list[str]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from treelens.analyses.heads.grid_panel import head_grid
+from treelens.analyses.heads.grid_panel import cell_id, head_grid
 from treelens.head_ranking.ranking import ENOUGH_ARCS, commonest_best_heads
+from treelens.models.identity import head_name
 from treelens.plan.trials import Setup
 from treelens.report.answers import Answer, Mark, unanswered
 from treelens.report.downloads import embedded
@@ -26,19 +27,30 @@ class HeadFindings(Findings):
         if best.empty:
             return unanswered(setup, f"no relation has {ENOUGH_ARCS} arcs to rank heads by")
         beating = best[best["beats_position"].astype(bool)]
-        count: int | str = len(beating) or "none"
-        sentence = f"A head beats position for {count} of the {len(best)} commonest relations"
+        sentence = (
+            f"For {len(beating)} of the {len(best)} commonest relations, one head attends to the "
+            f"related "
+            "word more often than guessing a fixed distance would find it."
+        )
         if best["tag_baseline"].isna().all():
-            sentence += "; the tag baseline is missing, for lack of tags."
-        else:
+            sentence += (
+                " The treebank has no tags, so a rule on parts of speech could not be tried."
+            )
+        elif len(beating):
             count = int(beating["beats_tags"].sum()) or "none"
-            sentence += f", and a rule on tags too for {count}."
+            sentence += (
+                f" For {count} of them it also beats picking the nearest word of the right part "
+                f"of speech."
+            )
         shown = best.loc[next((name for name in _SUBJECTS if name in best.index), best.index[0])]
         head = Estimate(shown["depacc"], shown["low"], shown["high"])
         marks = [Mark("best head", head), Mark("position", Estimate(shown["baseline"]), True)]
         if not pd.isna(shown["tag_baseline"]):
             marks.append(Mark("rule on tags", Estimate(shown["tag_baseline"]), True))
-        return Answer(setup, sentence, f"{shown['relation']} arcs found (DepAcc)", marks, "heads")
+        what = "subjects" if shown["relation"] in _SUBJECTS else f"{shown['relation']} arcs"
+        cell = cell_id(setup, shown["relation"])
+        covers = f"head {head_name((shown['layer'], shown['head']))}, {what}"
+        return Answer(setup, sentence, f"{what} found by the best head", marks, cell, covers)
 
     def methods(self) -> list[Statement]:
         has_tags = any(
@@ -54,7 +66,9 @@ class HeadFindings(Findings):
     def panels(self) -> list[Panel]:
         files = {
             f"{self.language_name(setup.language)}, {setup.model}": embedded(
-                self.layout.head_table(*setup), f"heads-{setup.language}-{setup.model}.tsv"
+                self.layout.head_table(*setup),
+                self.layout.root,
+                f"heads-{setup.language}-{setup.model}.tsv",
             )
             for setup in self.grid.setups
         }

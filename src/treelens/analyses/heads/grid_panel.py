@@ -17,7 +17,7 @@ from treelens.treebank.reader import read_treebank
 from treelens.treebank.sentence import Sentence
 
 _RELATIONS_OF_EACH, _HEADS_OF_EACH = 14, 5
-_EXAMPLE_WORDS = 10
+_EXAMPLE_WORDS, _MOST_CELLS = 10, 500
 _SHOWN = (
     *("layer", "head", "direction", "depacc", "low", "high"),
     *("arcs", "baseline", "beats_position", "tag_baseline", "beats_tags", "hard_depacc"),
@@ -28,6 +28,11 @@ def head_grid(run: RunData) -> dict[str, Any]:
     tables = {setup: run.head_table(setup) for setup in run.grid.setups}
     common = (commonest_best_heads(table, _RELATIONS_OF_EACH).index for table in tables.values())
     relations = [name for name, _ in Counter(r for ranked in common for r in ranked).most_common()]
+    if run.grid.is_large:  # so that the page stays small; the tables have every relation
+        subjects = [name for name in ("nsubj", "subj") if name in relations]
+        relations = list(dict.fromkeys([*subjects, *relations]))[
+            : max(4, _MOST_CELLS // len(tables))
+        ]
     columns = [
         {
             "language": run.language_name(setup.language),
@@ -59,7 +64,7 @@ def _cells(run: RunData, setup: Setup, heads: pd.DataFrame, relations: list[str]
         )
         visible = arcs[relation].visible(best["direction"], store.model.causal)
         cells[relation] = {
-            "id": f"heads-{setup.language}-{setup.model}-{relation}",
+            "id": cell_id(setup, relation),
             "heads": [
                 {key: None if pd.isna(row[key]) else row[key] for key in _SHOWN}
                 for row in ranked
@@ -97,3 +102,7 @@ def _examples(
         if found.keys() >= wanted:
             break
     return found
+
+
+def cell_id(setup: Setup, relation: str) -> str:
+    return f"heads-{setup.language}-{setup.model}-{relation}"

@@ -2,7 +2,7 @@
 
 from treelens.plan.analysis import Analysis, figures, tables
 from treelens.plan.layout import Layout
-from treelens.plan.needs import RIVALS, STUDY
+from treelens.plan.needs import RIVALS, SMALL, STUDY
 from treelens.plan.trials import EVALUATION
 
 _HERE = "treelens.analyses.heads"
@@ -43,13 +43,13 @@ _ITEMS = [
          "selection data and scored on the test data. A line is their mean over the "
          "relations. Its band is the mean of their 95% intervals, which is wider than the "
          "mean's own. The grey bar reaches up to the positional baseline."),
-        needs=[STUDY]),
+        needs=[STUDY, SMALL]),
     *tables(f"{_HERE}.tables", _head_tables,
         ("study_heads", "The best head for each relation",
          "Chosen on the selection data and scored on the test data, for the commonest "
          "relations as the treebank has them. Layers and heads count from 0. In d2p the "
          "dependent attends to its parent, and in p2d the reverse."),
-        needs=[STUDY]),
+        needs=[STUDY, SMALL]),
     *tables(f"{_HERE}.tables", _differences,
         ("study_relation_differences", "Differences between models, by relation",
          "The DepAcc of each model's best head, with both directions together. The interval "
@@ -58,7 +58,7 @@ _ITEMS = [
         ("study_head_differences", "Differences between models, by head",
          "Where two models have the same shape, each head against its twin, on the same arcs. "
          "This is telling if one model was trained from the other."),
-        needs=[STUDY, RIVALS]),
+        needs=[STUDY, SMALL, RIVALS]),
 ]
 # fmt: on
 
@@ -69,5 +69,6 @@ ANALYSIS = Analysis(
     sections={"Single heads": _ITEMS},
     findings=f"{_HERE}.findings:HeadFindings",
     files=_files,
+    brings=["conditions"],
     by_default=lambda layout: True,
 )

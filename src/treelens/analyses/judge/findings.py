@@ -17,7 +17,7 @@ from treelens.plan.analysis import all_analyses
 from treelens.plan.trials import Setup
 from treelens.report.answers import NO_SCRIPT, Answer, Mark, as_summary, unanswered
 from treelens.report.downloads import Download, download_of
-from treelens.report.findings import Caveat, Findings, Statement
+from treelens.report.findings import Caveat, Findings, Measure, Statement
 from treelens.report.score import Score
 from treelens.report.table import Table, estimate_of, to_tsv
 from treelens.scores.rows import Row, replicates_of
@@ -65,7 +65,7 @@ class JudgeFindings(Findings):
                 yield self._answer(setup, score)
 
     def summary(self) -> list[str]:
-        return as_summary(all_analyses()["judge"].question, self.answers(), self.language_name)
+        return as_summary(all_analyses()["judge"].question, self.verdicts(), self.language_name)
 
     def methods(self) -> Iterator[Statement]:
         rows = [row for row in self.rows if row.get("experiment") == "judge" and "scoring" in row]
@@ -161,3 +161,13 @@ class JudgeFindings(Findings):
             ],
         )
         yield "judge_failures", download_of(to_tsv(table).encode(), "all-wrong-pairs.tsv")
+
+    def measures(self) -> Iterator[Measure]:
+        yield from super().measures()
+        for setup, suite in judged(self.layout):
+            title = "accuracy" if suite == AGREEMENT else f"accuracy on {suite}"
+            for row in self.find(setup, subset=suite, paradigm=ALL, method="model"):
+                if row["step"] is not None or suite != AGREEMENT:
+                    yield Measure(
+                        setup, title, Score(row["value"], [row], replicates_of(row)), row["step"]
+                    )

@@ -73,7 +73,31 @@ def checkpoint_scores(layout: Layout) -> list[str]:
 
 
 def scores_and_items(layout: Layout) -> list[str]:
-    details = (
-        file(layout, *each) for each in judged(layout) for file in (items_file, summary_file)
-    )
-    return [*final_scores(layout), *details]
+    return [*of_own_pairs(layout), *of_suites(layout)]
+
+
+def _results(layout: Layout, own: bool) -> list[str]:
+    """A table gets the caveats of the rows that it reads, so it reads only those that it shows."""
+    return [
+        path
+        for setup, suite in judged(layout)
+        if (suite == AGREEMENT) == own
+        for path in (
+            layout.scores(*setup, f"judge-{suite}"),
+            items_file(layout, setup, suite),
+            summary_file(layout, setup, suite),
+        )
+    ]
+
+
+def of_own_pairs(layout: Layout) -> list[str]:
+    return _results(layout, own=True)
+
+
+def of_suites(layout: Layout) -> list[str]:
+    return _results(layout, own=False)
+
+
+def compares_models(layout: Layout) -> bool:
+    """Whether some language has several models that are not seeds of conditions."""
+    return len(layout.grid.setups) > len(layout.grid.languages) and not layout.grid.has_seeds

@@ -1,5 +1,7 @@
 """What the pairs' analysis says: its method, and its yield."""
 
+from pathlib import Path
+
 from treelens.grammar.kinds import kind_name
 from treelens.plan.trials import Setup
 from treelens.report.findings import Findings, Statement
@@ -14,7 +16,7 @@ class PairFindings(Findings):
         used = (
             entry for entry in treebanks_used(self.layout) if entry["role"].startswith("pairs-")
         )
-        files = dict.fromkeys(file["file"] for entry in used for file in entry["files"])
+        files = dict.fromkeys(Path(file["file"]).name for entry in used for file in entry["files"])
         text = (
             "Minimal pairs for agreement (after Jumelet et al., 2025), government and word order "
             "were made "

@@ -44,7 +44,13 @@ class OrderEvidence:
 
     def add(self, words: Sequence[Word]) -> None:
         self.bigrams.update(pairwise(word.key for word in words))
-        self.sides.update((w.key, w.parent.position < w.position) for w in words if w.parent)
+        for word in words:
+            # In another relation too, a form shows that it may stand on that side of a noun.
+            is_by_a_noun = word.parent in (word.previous, word.next) and word.relation != "fixed"
+            if word.parent and (
+                word.relation in _MOVED or (is_by_a_noun and word.parent.upos == "NOUN")
+            ):
+                self.sides[word.key, word.parent.position < word.position] += 1
         for kind, arc in _arcs(words):
             follows = arc.controller_is_first
             self.sides[kind, follows] += 1

@@ -13,7 +13,7 @@ from treelens.models.identity import head_name
 from treelens.plan.analysis import all_analyses
 from treelens.plan.trials import Setup
 from treelens.report.answers import Answer, Mark, as_summary, unanswered
-from treelens.report.findings import Caveat, Findings, Statement
+from treelens.report.findings import Caveat, Findings, Measure, Statement
 from treelens.scores.rows import Row
 from treelens.views.changed_heads import median_control
 
@@ -84,7 +84,7 @@ class TraceFindings(Findings):
             )
 
     def summary(self) -> list[str]:
-        return as_summary(all_analyses()["trace"].question, self.answers(), self.language_name)
+        return as_summary(all_analyses()["trace"].question, self.verdicts(), self.language_name)
 
     def methods(self) -> list[Statement]:
         if not any(map(self.kinds, self.grid.setups)):
@@ -113,3 +113,15 @@ class TraceFindings(Findings):
 
     def caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:
         yield from self.stated_caveats(rows)
+
+    def measures(self) -> Iterator[Measure]:
+        """With the same count of heads in every model, which the count that a verdict names
+        is not.
+        """
+        for setup in self.grid.setups:
+            for kind in self.kinds(setup)[:1]:
+                title = (
+                    f"accuracy on {kind_name(kind.kind)} with the best {len(kind.heads)} heads "
+                    f"changed"
+                )
+                yield Measure(setup, title, kind.changed.estimate)

@@ -51,7 +51,7 @@ ANALYSIS = Analysis(
     scores=plan.scores,
     files=plan.results,
     findings=f"{_HERE}.findings:TraceFindings",
-    brings=["pairs"],
+    brings=["pairs", "conditions"],
     roles=(),
     settings=plan.TraceSettings,
 )

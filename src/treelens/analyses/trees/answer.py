@@ -9,6 +9,11 @@ from treelens.report.table import cell_text, listed
 from treelens.views.tree_queries import TreeQueries
 
 _CONTROLS = {"random": "untrained", "position": "position only", "nonce": "senseless words"}
+_RIVALS = {
+    "untrained": "an untrained copy",
+    "position only": "heads that know only position",
+    "chain": "linking each word to its neighbour",
+}
 _LISTED = 3
 
 
@@ -29,21 +34,31 @@ def on_trees(run: TreeQueries, setup: Setup) -> Answer | None:
     rivals = {name: gap_between(ours, c) for name, c in found.items() if name != _CONTROLS["nonce"]}
     unbeaten = [name for name, gap in rivals.items() if not (gap.is_sure and gap.value > 0)]
     how = (
-        "Weighted heads, a trained probe," if method == "weighted" else "Given the root, ensembles"
+        "A probe on its attention finds"
+        if method == "weighted"
+        else "Given each sentence's root, its best heads find"
     )
-    verdict = (
-        f"not surely more than the control “{unbeaten[0]}”"
-        if unbeaten
-        else "more than the controls"
+    if unbeaten:
+        gap = rivals[name := min(unbeaten, key=lambda name: rivals[name].value)]
+        relation = ("" if gap.is_sure else "not surely ") + ("less" if gap.value < 0 else "more")
+    else:
+        name, relation = min(rivals, key=lambda name: rivals[name].value), "more"
+    sentence = (
+        f"{how} the parent of {ours.value:.0f}% of words. That is {relation} than the "
+        f"{found[name].value:.0f}% of {_RIVALS[name]}, the strongest comparison."
     )
-    if list(rivals) == ["chain"] and not unbeaten:
-        verdict = "more than a chain of neighbours"
     if nonce := found.get(_CONTROLS["nonce"]):
-        verdict += f"; with senseless words, {nonce.value:.0f}%"
-    sentence = f"{how} find the parent of {ours.value:.0f}% of words, {verdict}."
+        sentence += f" With senseless words in the same sentences it finds {nonce.value:.0f}%."
     marks = [Mark("model", ours), *(Mark(name, c, True) for name, c in found.items())]
     item = "study_trees" if STUDY.is_met(run.layout) else "beyond_methods"
-    return Answer(setup, sentence, "words with the right parent (UAS)", marks, item)
+    return Answer(
+        setup,
+        sentence,
+        "words with the right parent (UAS)",
+        marks,
+        item,
+        f"{ours['sentences']:,} sentences",
+    )
 
 
 def on_rivals(run: TreeQueries, language: str) -> str:

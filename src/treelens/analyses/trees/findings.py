@@ -1,6 +1,7 @@
 """What the analysis of trees says in words."""
 
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from treelens.analyses.trees.answer import on_rivals, on_trees
 from treelens.analyses.trees.plan import repeat_scores
@@ -76,8 +77,10 @@ class TreeFindings(TreeQueries):
             role, count = used["role"], used["sentences"]
             if used["language"] == language and role in self.layout.roles(language):
                 count = min(count, self.grid.size) if role == "selection" else count
-                files = " and ".join(file["file"] for file in used["files"])
+                files = " and ".join(Path(file["file"]).name for file in used["files"])
                 parts[role] = f"{count:,} sentences of {files}"
+                if used.get("dropped"):
+                    parts[role] += f" (without {used['dropped']:,} that are also test sentences)"
         scheme, cite = _SCHEMES[self.grid.scheme(language)]
         selection, tests = parts.pop("selection"), " and on ".join(parts.values())
         text = (

@@ -2,7 +2,7 @@
 
 from treelens.analyses.trees import plan
 from treelens.plan.analysis import Analysis, figures, tables
-from treelens.plan.needs import PAPERS, RIVALS, STUDY
+from treelens.plan.needs import PAPERS, RIVALS, SMALL, STUDY
 from treelens.plan.score_files import focus_scores, tree_scores
 
 _HERE = "treelens.analyses.trees"
@@ -25,7 +25,7 @@ _STUDY = [
          "A less B on the same sentences, with a 95% interval and a two-sided p. Both cover the "
          "luck of the test sentences and that of the selection, which was repeated on five "
          "random halves."),
-        needs=[STUDY, RIVALS]),
+        needs=[STUDY, SMALL, RIVALS]),
 ]
 _BEYOND = [
     *tables(f"{_HERE}.beyond_tables", tree_scores,
@@ -67,5 +67,5 @@ ANALYSIS = Analysis(
     findings=f"{_HERE}.findings:TreeFindings",
     files=plan.presets,
     by_default=lambda layout: True,
-    brings=["heads", "papers"],
+    brings=["heads", "papers", "conditions"],
 )

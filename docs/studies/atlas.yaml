@@ -1,0 +1,37 @@
+# The atlas: two multilingual models on 21 treebanks of UD 2.16. From the repository's root:
+#   snakemake --configfile docs/studies/atlas.yaml --cores 8 --resources gpu=1
+# The samples are small, so that it takes under an hour on two cores. Larger ones narrow the intervals.
+papers: false
+results: results/atlas
+analyses: [trees, heads, pairs, judge, trace]
+# bfloat16 is several times quicker on a recent processor. On an old one, use float32.
+models:
+  mbert: {precision: bfloat16}
+  xlm-r: {precision: bfloat16}
+languages:
+  ar: ud:Arabic-PUD
+  eu: ud:Basque-BDT
+  br: ud:Breton-KEB
+  nl: ud:Dutch-Alpino
+  en: ud:English-EWT
+  fi: ud:Finnish-TDT
+  ka: ud:Georgian-GLC
+  de: ud:German-GSD
+  el: ud:Greek-GDT
+  he: ud:Hebrew-IAHLTwiki
+  hi: ud:Hindi-PUD
+  id: ud:Indonesian-GSD
+  ga: ud:Irish-IDT
+  it: ud:Italian-ISDT
+  ja: ud:Japanese-GSD
+  la: ud:Latin-LLCT
+  fa: ud:Persian-Seraji
+  ru: ud:Russian-GSD
+  sv: ud:Swedish-Talbanken
+  tr: ud:Turkish-BOUN
+  wo: ud:Wolof-WTB
+selection_sentences: 100
+test_sentences: 100
+controls: []
+judge: {pairs: 30, order_pairs: 10}
+trace: {pairs: 50, path_pairs: 30, other_pairs: 0, transfer: 0}

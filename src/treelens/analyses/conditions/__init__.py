@@ -1,0 +1,1 @@
+"""Recipes that were each trained with several seeds."""
