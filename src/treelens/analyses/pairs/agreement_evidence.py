@@ -16,6 +16,7 @@ from treelens.grammar.kinds import value_name
 _LEAST_MATCHING, _LEAST_KAPPA = 0.75, 0.5
 # Mismatches beyond this share are no slips of annotation: the language allows them.
 _MOST_SLIPS = 0.08
+_COMMON_CLASS = 0.05
 # Under a condition, so many arcs must show a value to be kept, and so many the other to be taken.
 _ENOUGH_KEEPING, _ENOUGH_TAKING = 12, 3
 # What a noun has once and for all, so that its modifiers show it where it is not annotated.
@@ -114,6 +115,9 @@ class AgreementEvidence:
     ) -> list[str]:
         tallies = self.tallies[relation, name]
         tally, others = tallies[condition], sorted(set(_totals(tallies[None], 1)) - {value})
+        if name == "NounClass":  # a rare class may take any noun, as diminutives do
+            taken = _totals(tallies[None], 1)
+            others = [other for other in others if taken[other] >= _COMMON_CLASS * taken.total()]
         given = _totals(tally, 0)
         slips = max(given[value] > 5, _MOST_SLIPS * given[value])
         if given[value] - tally[value, value] > 2 * slips:

@@ -41,10 +41,14 @@ class OrderEvidence:
         self.sides: Counter[tuple[str, bool]] = Counter()
         self.neighbours: Counter[tuple[str, str]] = Counter()
         self.bigrams: Counter[tuple[str, str]] = Counter()
+        # The conjunction of each complement clause, or an empty string where it has none.
+        self.complements: Counter[str] = Counter()
 
     def add(self, words: Sequence[Word]) -> None:
         self.bigrams.update(pairwise(word.key for word in words))
         for word in words:
+            if word.relation == "ccomp":
+                self.complements.update([mark.key for mark in word.dependents("mark")] or [""])
             # In another relation too, a form shows that it may stand on that side of a noun.
             is_by_a_noun = word.parent in (word.previous, word.next) and word.relation != "fixed"
             if word.parent and (
@@ -88,6 +92,9 @@ def _form_objection(evidence: OrderEvidence, kind: str, word: Word, follows: boo
     uses, relations = evidence.lexicon.uses[word.key], evidence.lexicon.relations
     if uses < _LEAST_USES or relations[word.key, word.relation] < _OWN_SHARE * uses:
         return "the word is rare, or has other uses"
+    is_optional = evidence.complements[""] > 0.1 * evidence.complements.total()
+    if is_optional and evidence.complements[word.key] > 0.05 * uses:
+        return "the conjunction may be left out, so that it would read as a particle"
     is_particle = relations[word.key, "compound"] or relations[word.key, "advmod"] > 0.01 * uses
     is_unusual = evidence.sides[kind, follows] < evidence.sides[kind, not follows]
     if evidence.sides[word.key, not follows] > _SLIP_SHARE * uses or is_particle or is_unusual:
@@ -100,6 +107,8 @@ def _place_objection(evidence: OrderEvidence, parsed: Parsed, arc: Arc) -> str |
     first, last = sorted((word.position, parent.position))
     if last - first > _FARTHEST or word.children:
         return "the word is far from its parent, or has dependents"
+    if word.relation == "case" and parent.upos == "PRON" and evidence.lexicon.has_free_order:
+        return "where order is free, an adposition may stand on either side of a pronoun"
     if word.span is None:
         return "the sentence's text is not its words"
     moved, neighbour = parsed.words[first : last + 1], _beside(parent, follows)

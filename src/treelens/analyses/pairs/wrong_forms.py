@@ -244,7 +244,9 @@ def _might_agree_elsewhere(lexicon: Lexicon, candidate: Candidate) -> str | None
             clause.lemma in lexicon.transitive and not objects and not is_only_a_subject
         )
         is_active = controller.label == "nsubj" and not clause.dependents("cop", "expl")
-        if lexicon.drops_subjects and may_be_an_object and is_active:
+        # After its verb, a subject is where an object would be, whatever that verb was seen with.
+        is_in_its_place = target is clause and not (candidate.arc.controller_is_first or objects)
+        if lexicon.drops_subjects and ((may_be_an_object and is_active) or is_in_its_place):
             return "the subject might be read as an object"
     for rival in rivals:
         is_plural_group = rival.dependents("conj") and candidate.bad_value == "Plur"
