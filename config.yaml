@@ -177,8 +177,8 @@ compared_models: [enbert, roberta, xlm-r, modernbert, t5, gpt2]
 judge:
   # A seeded sample of so many from each kind or paradigm, which keeps the hard pairs. null means all.
   pairs: 60
-  # The same for word order, whose whole sentences cost a masked model a pass for each piece.
-  order_pairs: 12
+  # The same for all of word order, whose whole sentences cost a masked model a pass for each piece.
+  order_pairs: 16
   # On a treebank's pairs, `auto` is `word` for a masked model and `sentence` for a causal one. On a
   # suite it is `sentence`.
   scoring: auto

@@ -33,5 +33,5 @@ languages:
 selection_sentences: 100
 test_sentences: 100
 controls: []
-judge: {pairs: 30, order_pairs: 10}
-trace: {pairs: 50, path_pairs: 30, other_pairs: 0, transfer: 0}
+judge: {pairs: 20, order_pairs: 10}
+trace: {pairs: 40, path_pairs: 24, other_pairs: 0, transfer: 0}

@@ -1,5 +1,6 @@
 """Judge one model, or one checkpoint, on a sample of a language's own pairs or of a suite."""
 
+import math
 from dataclasses import asdict
 
 import pandas as pd
@@ -31,10 +32,11 @@ def sampled(job: Job, settings: JudgeSettings) -> list[Paradigm]:
         )
         return [each._replace(items=sample_of(each.items, settings.pairs)) for each in suite]
     kinds = by_kind(stored_pairs(job.input.folder, job.input.counts, "evaluation"))
-    counts = {
-        kind: settings.order_pairs if phenomenon_of(kind) == "order" else settings.pairs
-        for kind in kinds
-    }
+    orders = [kind for kind in kinds if phenomenon_of(kind) == "order"]
+    counts = dict.fromkeys(kinds, settings.pairs)
+    for kind in orders:  # they share their sample, by their sizes
+        share = len(kinds[kind]) / sum(len(kinds[each]) for each in orders)
+        counts[kind] = settings.order_pairs and math.ceil(share * settings.order_pairs)
     return [
         Paradigm(kind, AGREEMENT, keeping_hard(pairs, counts[kind]))
         for kind, pairs in kinds.items()

@@ -44,7 +44,7 @@ def trace_language(job: Job, settings: TraceSettings) -> Trace:
                 options,
                 replacement="mean",
                 scoring="word",
-                pairs=min(options.pairs, settings.other_pairs or options.pairs),
+                pairs=min(options.pairs, settings.other_pairs or TraceSettings().other_pairs),
             )
         relation = selection[kind][0].text("relation")
         has_heads = table is not None and relation in set(table["relation"])

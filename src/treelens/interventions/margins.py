@@ -20,10 +20,14 @@ from treelens.interventions.edits import EVERYWHERE, Edit, Means, Spot
 from treelens.interventions.pair_terms import Cells, PairTerms, cells_of
 from treelens.interventions.reading import read_twins
 from treelens.interventions.resuming import Resumer
+from treelens.models.fast_layers import is_plain_bert
 from treelens.models.model import Model
 from treelens.progress import progress_bar
 from treelens.signals.queries import Batch, Query, can_pack, run_queries
 from treelens.store.cache import cached_once
+
+# Few sentences have one length, and a pass over so few pieces mostly waits for the weights.
+_STACKED_PIECES = 400
 
 
 def margins_under(
@@ -79,17 +83,15 @@ class _Editor:
         return {p: cells_of(batch, self._asked.positions(p)) for p in self.places}
 
     @contextmanager
-    def editing(
-        self, cells: dict[str, Cells], variant: int | None = None, skipped: int = 0
-    ) -> Iterator[None]:
-        """Without a `variant`, each cell takes that of its query."""
+    def editing(self, cells: dict[str, Cells], skipped: int = 0) -> Iterator[None]:
+        """Each cell takes the variant of its query."""
         wanted = {}
         for edit, chosen in self._chosen.items():
             at = cells[edit.spot.place]
-            variants = at.queries // len(self._asked.terms) + (variant or 0)
+            variants = at.queries // len(self._asked.terms)
             if (changed := chosen.any(1).numpy()[variants]).any():
                 at = Cells(*(part[changed] for part in at)).distinct()
-                wanted[edit] = at, chosen[at.queries // len(self._asked.terms) + (variant or 0)]
+                wanted[edit] = at, chosen[at.queries // len(self._asked.terms)]
 
         def visit(site: str, layer: int, values: Tensor) -> Tensor:
             for edit in [e for e in wanted if (e.spot.site, e.layer) == (site, layer)]:
@@ -150,17 +152,27 @@ def _one_after_another(model: Model, asked: PairTerms, editor: _Editor) -> Float
     editor.read_twins()
     may_share = model.info.causal and not can_pack(model)
     resumer = Resumer(model.engine.network, model.engine.sources, may_share)
+    firsts = {n: min(edit.layer for edit in edits) for n, edits in enumerate(editor.variants) if n}
+    order, terms = sorted(firsts, key=firsts.__getitem__), asked.terms * len(editor.variants)
+    can_stack = is_plain_bert(model.engine.network)
 
     @torch.no_grad()
     def run(batch: Batch) -> Floats:
-        cells = editor.cells(batch)
+        logs = np.zeros((len(editor.variants), len(batch.queries)))
         with resumer.recording():
-            logs = [read_terms(model, batch, asked.terms)]
-        for variant, edits in enumerate(editor.variants[1:], 1):
-            first = min(edit.layer for edit in edits)
-            with resumer.resuming(first) as skipped, editor.editing(cells, variant, skipped):
-                logs.append(read_terms(model, batch, asked.terms))
-        return finite(model, torch.stack(logs))
+            logs[0] = finite(model, read_terms(model, batch, asked.terms))
+        size = max(1, _STACKED_PIECES // batch.inputs["input_ids"].numel()) if can_stack else 1
+        for start in range(0, len(order), size):
+            variants = order[start : start + size]
+            stacked = _stacked(batch, [variant * len(asked.terms) for variant in variants])
+            with (
+                resumer.resuming(firsts[variants[0]], len(variants)) as skipped,
+                editor.editing(editor.cells(stacked), skipped),
+            ):
+                logs[variants] = finite(model, read_terms(model, stacked, terms)).reshape(
+                    len(variants), -1
+                )
+        return logs
 
     queries = asked.queries(editor.places)
     if EVERYWHERE in editor.places and (asked.is_patched or len(asked.values) > 1):
@@ -180,3 +192,16 @@ def _gathered(
             logs[..., batch.queries] = values
             bar.update(len(batch.queries))
     return logs
+
+
+def _stacked(batch: Batch, offsets: Sequence[int]) -> Batch:
+    """A copy of the batch for each offset, which is added to the numbers of its queries."""
+    copies, height = range(len(offsets)), len(batch.inputs["input_ids"])
+    return Batch(
+        inputs={name: torch.cat([values] * len(offsets)) for name, values in batch.inputs.items()},
+        rows=torch.cat([batch.rows + copy * height for copy in copies]),
+        columns=batch.columns.repeat(len(offsets)),
+        queries=[query + offset for offset in offsets for query in batch.queries],
+        places=[place + copy * len(batch.rows) for copy in copies for place in batch.places],
+        paths=batch.paths * len(offsets),
+    )

@@ -5,7 +5,9 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
-from torch import nn
+import torch
+from torch import Tensor, nn
+from torch.utils._pytree import tree_map_only
 
 
 class Resumer:
@@ -38,11 +40,16 @@ class Resumer:
             yield
 
     @contextmanager
-    def resuming(self, layer: int) -> Iterator[int]:
-        """Around a pass over the recorded input. It gives the count of layers that are skipped."""
+    def resuming(self, layer: int, copies: int = 1) -> Iterator[int]:
+        """Around a pass over so many copies of the recorded input.
+
+        It gives the count of skipped layers.
+        """
         skipped = self._blocks[:layer] if len(self._outputs) == len(self._blocks) else []
         with ExitStack() as patches:
             for block, output in zip(skipped, self._outputs, strict=False):
+                if copies > 1:
+                    output = tree_map_only(Tensor, lambda each: torch.cat([each] * copies), output)
                 patches.enter_context(
                     patch.object(block, "forward", lambda *_, kept=output, **__: kept)
                 )

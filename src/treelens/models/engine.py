@@ -1,4 +1,4 @@
-"""Running a network for its attention, its states or its predictions. No input is ever padded."""
+"""Running a network for its attention, its states or its predictions."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -56,14 +56,19 @@ def _choose_projected(_: nn.Module, given: Outputs) -> Outputs | None:
 
 
 def _project_in_float32(module: Any, given: Outputs, logits: Tensor) -> Tensor | None:
-    """In 16 bits two logits are often equal, and a tie would count as a wrong answer."""
+    """In 16 bits two logits are often equal, and a tie would count as a wrong answer.
+
+    A product is summed in 32 bits and only then rounded. So a second one, less the first, gives
+    what the rounding took, and the large matrix need not be widened.
+    """
     if logits.dtype.itemsize > 2 or module.weight.is_meta:
         return None
     with torch.autocast(logits.device.type, enabled=False):
-        states = given[0].float()
-        # In parts, since a wide copy of the whole matrix could take gigabytes.
-        parts = [states @ part.float().T for part in module.weight.split(2**14)]
-        return torch.cat(parts, -1) + (0 if module.bias is None else module.bias.float())
+        states = given[0].flatten(0, -2).to(module.weight.dtype)
+        bias = 0 if module.bias is None else module.bias.float()
+        rounded = (logits.detach().flatten(0, -2) - bias).to(states.dtype)
+        rest = torch.addmm(-rounded, states, module.weight.T)
+        return (rounded.float() + rest.float() + bias).view(logits.shape)
 
 
 class Engine:

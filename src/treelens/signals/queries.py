@@ -15,6 +15,7 @@ from torch import Tensor
 from treelens.conventions import Ids
 from treelens.models.batches import run_in_batches
 from treelens.models.devices import batch_budget
+from treelens.models.fast_layers import is_plain_bert
 from treelens.models.model import Model
 
 # These take any mask and any positions as they are given. Each is tested against a plain loop.
@@ -61,6 +62,7 @@ class _Row:
     pieces: list[int] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
     asked: list[tuple[int, int, Sequence[int]]] = field(default_factory=list)
+    padding: int = 0
 
 
 def can_pack(model: Model) -> bool:
@@ -91,6 +93,14 @@ def run_queries(
             _Row(list(ids), asked=[(*each, range(len(ids))) for each in asked])
             for (ids, *_), asked in by_input.items()
         ]
+    # Where few inputs share a length, passes would be too small to keep a processor busy.
+    is_sparse = len(rows) < _ROW_MULTIPLE * len({len(row.pieces) for row in rows})
+    if is_sparse and is_plain_bert(model.engine.network):
+        for row in rows:
+            row.padding = min(
+                -len(row.pieces) % _ROW_MULTIPLE, model.tokenizer.window - len(row.pieces)
+            )
+            row.pieces += [model.tokenizer.padding] * row.padding
     rows.sort(key=lambda row: -len(row.pieces))
     model.engine.warm_up()
 
@@ -143,7 +153,8 @@ def _padded(row: _Row) -> _Row:
 
 def _batch_of(model: Model, rows: Sequence[_Row]) -> Batch:
     ids = torch.tensor([row.pieces for row in rows], device=model.device)
-    inputs = {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+    seen = [[1] * (len(row.pieces) - row.padding) + [0] * row.padding for row in rows]
+    inputs = {"input_ids": ids, "attention_mask": ids.new_tensor(seen)}
     if rows[0].parents:
         sees = torch.from_numpy(np.stack([_ancestors(row.parents) for row in rows])).to(ids.device)
         dtype = model.engine.network.dtype

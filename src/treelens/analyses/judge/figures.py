@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from treelens.analyses.judge.findings import JudgeFindings
 from treelens.analyses.judge.plan import AGREEMENT, ALL
+from treelens.analyses.judge.summary import Group, ModelScore
 from treelens.grammar.intake import ENOUGH_PAIRS
 from treelens.grammar.kinds import PHENOMENA, kind_name, phenomenon_of
 from treelens.plan.score_files import series_setups
@@ -78,7 +79,7 @@ def judge_matrix(run: JudgeFindings) -> Figure:
     cells = {
         (setup, kind.name): kind
         for setup, score in scores.items()
-        for kind in score.paradigms
+        for kind in _columns_of(score)
         if kind.pairs >= ENOUGH_PAIRS
     }
     counts = Counter(kind for _, kind in cells)
@@ -114,3 +115,9 @@ def judge_matrix(run: JudgeFindings) -> Figure:
         axes.set_title(f"{model}: accuracy | baseline")
     figure.colorbar(image, ax=panels, label="points above the baseline", fraction=0.03, pad=0.01)
     return figure
+
+
+def _columns_of(score: ModelScore) -> list[Group]:
+    """The kinds of word order share one small sample, and so one column."""
+    kinds = [kind for kind in score.paradigms if phenomenon_of(kind.name) != "order"]
+    return [*kinds, *(group for group in score.groups if group.name == "order")]

@@ -19,7 +19,7 @@ AGREEMENT, ALL = "agreement", "all"
 @dataclass(frozen=True, kw_only=True)
 class JudgeSettings(JudgeOptions):
     scoring: Literal["auto", Scoring] = declare("auto", "auto chooses by the model and the pairs.")  # type: ignore[assignment]
-    order_pairs: Count | None = declare(12, "The sample of each kind of word order.")
+    order_pairs: Count | None = declare(16, "The sample for word order, of all its kinds.")
     suites: list[str] = declare([], "Published suites, their paradigms, or files of pairs.")
 
 

@@ -5,7 +5,7 @@ rank the heads are then measured exactly on the test pairs, each against a rando
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from treelens.analyses.trace.route_text import describe_route
 from treelens.conventions import Floats
 from treelens.grammar.intake import ENOUGH_PAIRS
 from treelens.grammar.roles import AFTER, ROLES, piece_roles
-from treelens.grammar.terms import encode
+from treelens.grammar.terms import encode, is_decided_later
 from treelens.interventions.edits import Edit, Spot, head_edits
 from treelens.interventions.trial import ENOUGH_OF_A_VALUE, PairTrial, cautious_mean
 from treelens.models.identity import Head
@@ -26,13 +26,13 @@ if TYPE_CHECKING:
 
 # What the measured cells may cost, in passes through all blocks; their controls cost at most as
 # much.
-_PASSES = 10
+_PASSES = 9
 _FEWEST_CELLS = 24
 # A cell must cost this many standard deviations of what random directions are estimated to cost.
 _BEYOND_CHANCE = 2.5
 # The blocks that are named bring together this share of what arrives at the target.
 _ARRIVING_SHARE = 2 / 3
-_HEADS_TRIED = 3
+_HEADS_TRIED = 4
 _TARGET_STATE = Spot("state")
 
 
@@ -95,9 +95,9 @@ def trace_path(
         for layer in range(depth)
         if spot.site == "state" or effects.lost[spot][layer].any()  # some blocks have no MLP
     ]
-    intact, exact, by_random, beating = _against_random(
-        trial, effects, _worth_measuring(cells, effects, depth)
-    )
+    of_heads = [Edit(Spot("head"), trial.replacement, *head) for head in heads[:_HEADS_TRIED]]
+    measured = [*_worth_measuring(cells, effects, depth), *of_heads]
+    intact, exact, by_random, beating = _against_random(trial, effects, measured)
     lost = {cell: exact.get(cell, estimated[cell.spot][:, cell.layer]) for cell in cells}
     path = [
         PathCell(
@@ -115,39 +115,14 @@ def trace_path(
     through: list[Head] = []
     source = None
     if not obstacle:
-        at_target = {cell.layer: lost[cell] for cell in beating if cell.spot == _TARGET_STATE}
-        tried = [Edit(Spot("head"), trial.replacement, *head) for head in heads]
-        blocks, through = _arrival(trial, effects, at_target, tried)
+        blocks = _arriving_blocks(
+            trial, {edit: exact[edit] for edit in measured if edit in beating}
+        )
+        through = [(e.layer, e.head) for e in of_heads if e in beating and e.layer in blocks]
         source = _main_source(trial, effects, through)
     sentence = "" if obstacle else describe_route(kind, trial.replacement, blocks, through, source)
     summary = (100 * float((intact > 0).mean()), float(intact.mean()), len(intact))
     return path, Route(blocks, through, source, sentence, *summary, _example(trial))
-
-
-def _arrival(
-    trial: PairTrial, effects: "Effects", at_target: dict[int, Floats], heads: Sequence[Edit]
-) -> tuple[list[int], list[Head]]:
-    """The blocks across which the target's state gains most of the feature, and their sure
-    heads.
-    """
-    last, nothing = trial.model.info.depth - 1, np.zeros(len(trial.pairs))
-    gains = {
-        block - 1: lost - at_target.get(block - 1, nothing)
-        for block, lost in at_target.items()
-        if block
-    }
-    # No block follows the last, so what it brings is measured at its best head.
-    final = [edit for edit in heads if edit.layer == last][:1]
-    _, lost, _, beating = _against_random(trial, effects, final)
-    if beating:
-        gains[last] = lost[final[0]].astype(float)
-    sure = [block for block in gains if is_surely_lost(gains[block], trial, len(gains))]
-    sure.sort(key=lambda block: -gains[block].mean())
-    brought = np.cumsum([gains[block].mean() for block in sure])
-    blocks = sorted(sure[: 1 + int((brought < _ARRIVING_SHARE * brought[-1:]).sum())])
-    tried = [edit for edit in heads if edit.layer in blocks][:_HEADS_TRIED]
-    beating = _against_random(trial, effects, tried)[-1]
-    return blocks, [(edit.layer, edit.head) for edit in tried if edit in beating]
 
 
 def _main_source(trial: PairTrial, effects: "Effects", heads: Sequence[Head]) -> str | None:
@@ -179,7 +154,12 @@ def _example(trial: PairTrial) -> dict[str, str]:
         piece_roles(trial.model, *each)[0]
         for each in zip(trial.pairs, trial.terms.plans, strict=True)
     ]
-    number = min(range(len(every)), key=lambda n: len(every[n]) - 6 * len(set(every[n])))
+
+    def awkwardness(number: int) -> int:
+        is_reversed = bool(is_decided_later(trial.pairs[number]))
+        return len(every[number]) - 6 * len(set(every[number])) + 10 * is_reversed
+
+    number = min(range(len(every)), key=awkwardness)
     sentence, runs = encode(trial.model, trial.pairs[number].good), defaultdict(list)
     roles = every[number].copy()
     if trial.model.info.causal:
@@ -188,3 +168,18 @@ def _example(trial: PairTrial) -> dict[str, str]:
         spans = [sentence.spans[place] for place in places]
         runs[ROLES[role]].append(sentence.text[spans[0][0] : spans[-1][1]].strip())
     return {role: " … ".join(texts) for role, texts in runs.items()}
+
+
+def _arriving_blocks(trial: PairTrial, sure_losses: Mapping[Edit, Floats]) -> list[int]:
+    """The blocks across which the target's state gains most of the feature."""
+    held = {edit.layer: lost for edit, lost in sure_losses.items() if edit.spot == _TARGET_STATE}
+    gains = {block - 1: lost - held.get(block - 1, 0) for block, lost in held.items() if block}
+    # No block follows the last, so what it brings is measured at its best head.
+    last = trial.model.info.depth - 1
+    for edit, lost in sure_losses.items():
+        if (edit.spot.site, edit.layer) == ("head", last):
+            gains.setdefault(last, lost)
+    sure = [block for block in gains if is_surely_lost(gains[block], trial, len(gains))]
+    sure.sort(key=lambda block: -gains[block].mean())
+    brought = np.cumsum([gains[block].mean() for block in sure])
+    return sorted(sure[: 1 + int((brought < _ARRIVING_SHARE * brought[-1:]).sum())])
