@@ -4,11 +4,13 @@ import io
 import logging
 import os
 import sys
+from itertools import chain
 from typing import Annotated
 
 from typer import Context, Exit, Option, Typer
 
-from treelens.cli import cache, grammar, heads, init, parsing, run, scoring, show, treebanks
+from treelens.cli import run
+from treelens.cli.groups import GROUPS, GroupedCommands
 from treelens.errors import LevelFormatter, TreelensError, dialect
 from treelens.machine import collect_garbage_seldom, treelens_version
 
@@ -18,23 +20,14 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
+    cls=GroupedCommands,
 )
-for command in (
-    heads.heads,
-    grammar.pairs,
-    grammar.judge,
-    grammar.trace,
-    grammar.ablate,
-    grammar.surprisal,
-    init.init,
-):
-    app.command()(command)
-app.command(cls=run.PassingCommand)(run.run)
-for other in (
-    *(treebanks.treebanks, treebanks.check, treebanks.convert, parsing.select, parsing.parse),
-    *(parsing.reducibility, scoring.evaluate, scoring.compare, show.show, cache.cache),
-):
-    app.command()(other)
+for command, example in chain(*GROUPS.values()):
+    app.command(
+        cls=run.PassingCommand if command is run.run else None,
+        # Click leaves a paragraph after \b as it is, so the example can be copied.
+        epilog=f"\b\nExample:\n  treelens {command.__name__} {example}".rstrip(),
+    )(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -36,7 +36,9 @@ SchemeOption = Annotated[
     Scheme | None, Option(help="sud keeps labels whole.", show_default="as the labels show")
 ]
 Plot = Annotated[str | None, Option(help="Draw the result, as PNG, PDF or SVG.")]
-Treebank = Annotated[str, Argument(metavar="TREEBANK", help="A CoNLL-U file with gold trees.")]
+Treebank = Annotated[
+    str, Argument(metavar="TREEBANK", help="A CoNLL-U file with gold trees, or ud:NAME/SPLIT.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object.")]
 AllowOtherWeights = Annotated[
     bool, Option("--allow-other-weights", help="Let --model be any model of the same shape.")

@@ -3,7 +3,7 @@
 import hashlib
 import random
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 from typing import Any
 
@@ -19,18 +19,12 @@ def shuffled(pairs: Iterable[MinimalPair]) -> list[MinimalPair]:
     )
 
 
-def _in_turns(
-    pairs: Iterable[MinimalPair], stratum: Callable[[MinimalPair], Any]
-) -> list[MinimalPair]:
-    strata = defaultdict(list)
-    for pair in shuffled(pairs):
-        strata[stratum(pair)].append(pair)
-    return [pair for turn in zip_longest(*strata.values()) for pair in turn if pair]
-
-
 def values_in_turn(pairs: Iterable[MinimalPair]) -> list[MinimalPair]:
     """In an order whose first so many have each value as often as the pairs allow."""
-    return _in_turns(pairs, lambda pair: pair.values[0])
+    by_value = defaultdict(list)
+    for pair in shuffled(pairs):
+        by_value[pair.values[0]].append(pair)
+    return [pair for turn in zip_longest(*by_value.values()) for pair in turn if pair]
 
 
 def _hardness(pair: MinimalPair) -> str:
@@ -42,10 +36,17 @@ def _hardness(pair: MinimalPair) -> str:
 
 
 def keeping_hard(pairs: Sequence[MinimalPair], count: int | None) -> list[MinimalPair]:
-    """Of pairs that `pairs` made. Each sort of hard pair is drawn as often as the easy ones, and
-    weighs as many as it stands for, so that a weighted mean estimates that over all pairs.
+    """Of pairs that `pairs` made. A sixth of the sample is kept for each sort of hard pair.
+
+    Each pair weighs as many as it stands for, so that a weighted mean estimates that over all.
     """
-    sample = _in_turns(pairs, _hardness)[:count]
+    kept, seen = max((count or 0) // 6, 1), Counter[str]()
+
+    def is_left_to_chance(pair: MinimalPair) -> bool:
+        seen[_hardness(pair)] += 1
+        return seen[_hardness(pair)] > kept
+
+    sample = sorted(shuffled(pairs), key=is_left_to_chance)[:count]
     every, drawn = Counter(map(_hardness, pairs)), Counter(map(_hardness, sample))
     return [
         pair._replace(weight=every[_hardness(pair)] / drawn[_hardness(pair)]) for pair in sample

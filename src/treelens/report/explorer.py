@@ -19,6 +19,7 @@ from treelens.signals.word_attention import WordAttention, widen
 from treelens.treebank.overlap import SEEN, describe_overlap
 from treelens.treebank.schemes import detect_scheme
 from treelens.treebank.sentence import Sentence
+from treelens.treebank.surface import tokens_of
 
 HEADS_PER_ARC = 3
 
@@ -43,6 +44,7 @@ class Explorer:
             {
                 "id": sentence.comment("sent_id") or str(number),
                 "words": sentence.words,
+                "fused": [[t.form, list(t.words)] for t in tokens_of(sentence) if len(t.words) > 1],
                 "rtl": is_right_to_left(sentence.words),
                 "gold": self._arcs(sentence) if sentence.has_tree else None,
                 "reducibility": _numbers(sentence, "Reducibility"),

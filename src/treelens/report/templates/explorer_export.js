@@ -4,8 +4,9 @@ function toTikz(sentence, escapes) {
   const n = sentence.words.length, place = (word) => (sentence.rtl ? n + 1 - word : word);
   const words = sentence.words.map((word) => "{" + escape(word) + "}");
   const lines = [
-    "% Needs \\usepackage[T1]{fontenc} and \\usepackage{tikz-dependency};",
-    "% other scripts than Latin need XeLaTeX or LuaLaTeX, and a font.",
+    /[^\u0000-\u00ff\p{P}]/u.test(words.join(""))
+      ? "% Needs LuaLaTeX, \\usepackage{fontspec,tikz-dependency}, and \\setmainfont with a font for this script."
+      : "% Needs \\usepackage[T1]{fontenc} and \\usepackage{tikz-dependency}.",
     "\\begin{dependency}",
     "\\begin{deptext}[column sep=1em]",
     (sentence.rtl ? words.reverse() : words).join(" \\& ") + " \\\\",

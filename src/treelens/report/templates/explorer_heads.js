@@ -14,14 +14,14 @@ function describeArc(sentence, word) {
   return `${text}. Its heads are ${names}; their maps are beyond this page's size limit.`;
 }
 
-function heatMaps(sentence, word) {
+function heatMaps(sentence, word, system) {
   if (!sentence.maps) return [];
   const parent = sentence.predicted.heads[word] - 1;
   return sentence.behind[word].map(([head, direction]) => {
     const figure = document.createElement("figure"), caption = document.createElement("figcaption");
     const [layer, index] = head.split("-");
     const reading = direction === "d2p" ? "dependent to parent" : "parent to dependent";
-    caption.textContent = `Layer ${layer}, head ${index}: ${reading}`;
+    caption.textContent = named(system, `Layer ${layer}, head ${index}: ${reading}`);
     const cell = direction === "d2p" ? [word, parent] : [parent, word];
     const bytes = atob(sentence.maps[head]), readout = make("output", "readout");
     const read = (row, column) => {
@@ -30,7 +30,7 @@ function heatMaps(sentence, word) {
     };
     const canvas = heatMap(sentence.words, bytes, cell, read);
     read(...cell);
-    figure.append(caption, make("p", "key", "0", make("span", "scale"), "1", readout), canvas);
+    figure.append(caption, make("p", "key", "0", make("span", "scale"), "1"), readout, canvas);
     return figure;
   });
 }
@@ -63,7 +63,8 @@ function heatMap(words, bytes, [row, column], onPoint) {
     pen.restore();
   });
   const point = (event) => {
-    const places = [event.offsetY, event.offsetX].map((offset) => Math.floor((offset - margin) / cell));
+    const scale = side / canvas.clientWidth;
+    const places = [event.offsetY, event.offsetX].map((offset) => Math.floor((offset * scale - margin) / cell));
     onPoint(...(places.every((place) => place >= 0 && place < n) ? places : [row, column]));
   };
   for (const event of ["pointermove", "pointerdown"]) canvas.addEventListener(event, point);

@@ -9,7 +9,7 @@ const ORDERS = {
 };
 const seenBy = (sentence, system) => ({ ...sentence, ...sentence.systems[system] });
 const named = (system, text) => (systems.length > 1 ? `${systems[system]}: ${text}` : text);
-let view = {}, shown, listed = [], preparedFor, chosenWord, typingIn;
+let view = {}, shown, listed = [], preparedFor, chosenWord, typingIn, keyedMenu;
 
 function showSentence(sentence) {
   shown?.button.removeAttribute("aria-current");
@@ -39,9 +39,13 @@ function showSentence(sentence) {
       chosenWord = word;
       document.querySelector(".chosen")?.classList.remove("chosen");
       arc.classList.add("chosen");
-      byId("arc").textContent = describeArc(seen, word);
-      byId("maps").replaceChildren(...heatMaps(seen, word));
+      byId("arc").textContent = named(system, describeArc(seen, word));
+      byId("maps").replaceChildren(...heatMaps(seen, word, system));
+      // The details stay at the foot of the window, and must not cover the arc.
+      byId("tree").style.setProperty("--detail", `${byId("detail").offsetHeight + 24}px`);
+      arc.querySelector("text").parentElement.scrollIntoView({ block: "nearest", inline: "nearest" });
     }, found));
+    byId("tree").lastChild.dataset.system = system;
   }
   const tree = byId("tree"), frame = tree.querySelector(".frame, .found");
   tree.scrollLeft = frame ? frame.x.baseVal.value - tree.clientWidth / 2 : sentence.rtl ? tree.scrollWidth : 0;
@@ -51,6 +55,10 @@ function prepareSystem() {
   preparedFor = systemOf(view);
   fillChoices(view);
   const wordCount = sentences.reduce((sum, sentence) => sum + sentence.words.length, 0);
+  if (systems.length > 1) {
+    byId("export-svg").textContent = `Save SVG of ${systems[preparedFor]}`;
+    byId("export-tikz").textContent = `Save tikz-dependency of ${systems[preparedFor]}`;
+  }
   byId("totals").textContent = `In all ${wordCount} words`;
   if (!isScored) return;
   for (const system of systems.keys()) {
@@ -103,14 +111,15 @@ byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("filters").addEventListener("input", ({ target }) => {
   let next = Object.fromEntries(new FormData(byId("filters")));
   if (target.name === "parser") next = { ...seenFrom(view, next), sentence: sentences.indexOf(shown) + 1 };
-  // Each change is a step for the Back button, but not each letter of a search.
+  // Each change is a step for the Back button, but not each key of a search or of a menu.
   history[typingIn === target ? "replaceState" : "pushState"](null, "", addressOf(next));
-  typingIn = target.matches("input") ? target : undefined;
+  typingIn = target.matches("input") || target === keyedMenu ? target : undefined;
   followAddress();
+  byId("list").scrollTop = 0;
 });
-byId("filters").addEventListener("change", () => {
-  typingIn = undefined;
-});
+byId("filters").addEventListener("keydown", ({ target }) => { keyedMenu = target; });
+for (const event of ["focusout", "pointerdown"]) byId("filters").addEventListener(event, () => { typingIn = keyedMenu = undefined; });
+byId("filters").addEventListener("change", ({ target }) => { if (target.matches("input")) typingIn = undefined; });
 byId("list").addEventListener("keydown", (event) => {
   const next = listed[listed.indexOf(shown) + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
   if (!next) return;
@@ -121,7 +130,10 @@ byId("list").addEventListener("keydown", (event) => {
 // A count that was chosen hides its own link, so the keyboard goes on from its first sentence.
 addEventListener("hashchange", () => { typingIn = undefined; followAddress(); if (!byId("summary").open) shown?.button.focus(); });
 const savedName = (extension) => `${fileName(shown.id, ...(systems.length > 1 ? [systems[systemOf(view)]] : []))}.${extension}`;
-byId("export-svg").addEventListener("click", () =>
-  saveFile(savedName("svg"), "image/svg+xml", new XMLSerializer().serializeToString(drawTree(seenBy(shown, systemOf(view))))));
+byId("export-svg").addEventListener("click", () => {
+  const svg = drawTree(seenBy(shown, systemOf(view)));
+  if (systems.length > 1) svgElement(svg, "text", { x: 2, y: 11, "font-size": 11, "text-anchor": "start" }, systems[systemOf(view)]);
+  saveFile(savedName("svg"), "image/svg+xml", new XMLSerializer().serializeToString(svg));
+});
 byId("export-tikz").addEventListener("click", () => saveFile(savedName("tex"), "text/x-tex", toTikz(seenBy(shown, systemOf(view)), latex)));
 followAddress();
