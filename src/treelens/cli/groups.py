@@ -54,7 +54,8 @@ class GroupedCommands(TyperGroup):
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         for question, commands in GROUPS.items():
             names = [command.__name__ for command, _ in commands]
-            with formatter.section(question):
+            formatter.write(f"\n{question}\n")
+            with formatter.indentation():
                 formatter.write_dl(
                     [
                         (name.ljust(12), self.commands[name].get_short_help_str(200))

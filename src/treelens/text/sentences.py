@@ -8,14 +8,21 @@ from treelens.text.characters import plain
 from treelens.text.tokenizer import Tokenizer
 
 # sentencex keeps all that stands between two quotation marks together, however many sentences.
-_OPENING_QUOTE = regex.compile(r"(?<!\S)[\p{Quotation_Mark}`]+(?=\S)|[「『]")
+# It would also pair two closing marks, or the apostrophes of two words, so it is shown none.
+_QUOTES = regex.compile(r"[\p{Quotation_Mark}`]+")
 # What closes a quotation or a bracket belongs to the sentence before.
 _CLOSING = regex.compile(r"[\p{Quotation_Mark}\p{Pe}--\p{Ps}]*(?: »(?!\S))?", regex.V1)
 # No sentence starts with these. After a bracket, hiragana is to Japanese what lower case is to us.
 # A stop with no space after it is inside a word, as in `R.E.M.`, `J.-C.` or `www.Example.org`.
-_GOES_ON = regex.compile(r" ?[\p{Ll},;:、]|(?<=\p{Pe})\p{Hiragana}|(?<=\w\.)[\p{Lu}\p{Pd}]")
+# Korean spaces its sentences, so what follows a mark at once is a quotation's suffix.
+_GOES_ON = regex.compile(
+    r" ?[\p{Ll},;:、]|(?<=\p{Pe})\p{Hiragana}|(?<=\w\.)[\p{Lu}\p{Pd}]|\p{Hangul}"
+)
 # Marks that end no abbreviation, whatever sentencex takes them for.
-_PLAIN_END = regex.compile(r"(?<=(?:\p{L}\p{Ll}{4}|\W)\.|[!?…])(?=[\p{Quotation_Mark}\p{Pe}]* )")
+_PLAIN_END = regex.compile(
+    r"(?<=(?:\p{L}\p{Ll}{4}|\p{Hangul}|\W)\.|[!?…])(?=[\p{Quotation_Mark}\p{Pe}]* )"
+)
+_INNER_APOSTROPHE = regex.compile(r"(?<=\w)'(?=\w)")
 _ORDINAL = regex.compile(r"(?<=(?<![\d.,:])\d{1,3}\.)")
 _WINDOW, _CONTEXT = 20_000, 30
 
@@ -44,7 +51,9 @@ def sentence_texts(
 def _ends(text: str, language: str, tokenizer: Tokenizer | None) -> Iterator[int]:
     import sentencex  # jobs that only read treebanks need not have it
 
-    unquoted = _OPENING_QUOTE.sub(lambda quote: " " * len(quote[0]), plain(text))
+    unquoted = _QUOTES.sub(
+        lambda quote: " " * len(quote[0]), _INNER_APOSTROPHE.sub("x", plain(text))
+    )
     found = sentencex.get_sentence_boundaries(language, unquoted)
     stops = {sentence["start_index"] + len(sentence["text"].rstrip()) for sentence in found}
     stops.update(match.end() for match in _PLAIN_END.finditer(text))
