@@ -38,11 +38,8 @@ presets: $(INSTALLED)
 	$(BIN)/python scripts/score_raw_text.py results src/treelens/presets
 
 docs: $(INSTALLED)
-	$(BIN)/snakemake all compare_models probes --cores 8 --resources gpu=1
-	$(BIN)/snakemake few_sentences --configfile docs/studies/vietnamese.yaml --cores 8
-	$(BIN)/snakemake pairs judge --configfile docs/studies/agreement.yaml --cores 8
-	$(BIN)/snakemake trace --configfile docs/studies/languages.yaml --cores 8
-	$(BIN)/snakemake trace ablation --configfile docs/studies/english.yaml --cores 8
+	$(BIN)/snakemake all compare_models --cores 8 --resources gpu=1
+	$(BIN)/snakemake --configfile docs/studies/atlas.yaml --cores 8 --resources gpu=1
 	bash scripts/draw_first_finding.sh results
 	$(BIN)/python scripts/score_raw_text.py results src/treelens/presets
 	$(BIN)/python scripts/score_suites.py results

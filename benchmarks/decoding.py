@@ -35,10 +35,10 @@ matrices = [
     (parsers["ensembles"].scorer.score(attention).scores.astype(float), sentence.heads.index(0))
     for sentence, attention in zip(evaluation.sentences[::4], evaluation.features[::4], strict=True)
 ]
-ours, found = timed(lambda: [spanning_tree(*matrix) for matrix in matrices])
+ours, trees = timed(lambda: [spanning_tree(*matrix) for matrix in matrices])
 theirs, totals = timed(lambda: [with_networkx(*matrix) for matrix in matrices])
 sums = [
-    s[range(len(s)), parent_columns(t)].sum() for (s, _), t in zip(matrices, found, strict=True)
+    s[range(len(s)), parent_columns(t)].sum() for (s, _), t in zip(matrices, trees, strict=True)
 ]
 print(f"networkx on {len(matrices)} matrices: {theirs / ours:.0f} times as long")
 print(f"equal tree scores: {np.allclose(sums, totals)}")

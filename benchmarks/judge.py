@@ -40,12 +40,14 @@ WORK = [
 
 for name, is_masked, pairs, sizes in WORK:
     treelens.judge([("It loads.", "It load.")], name, cache=False)
-    ours, found = timed(treelens.judge, PARADIGMS, name, pairs=pairs, cache=False)
-    texts = found.frame[["sentence_good", "sentence_bad"]].to_numpy().ravel().tolist()
+    ours, judgement = timed(treelens.judge, PARADIGMS, name, pairs=pairs, cache=False)
+    texts = judgement.frame[["sentence_good", "sentence_bad"]].to_numpy().ravel().tolist()
     given = json.dumps([name, is_masked, texts, sizes])
     printed = subprocess.check_output([sys.argv[1], "-c", THEIRS], input=given, text=True)
     times, scores = json.loads(printed.splitlines()[-1])
-    gap = abs(found.frame[["logprob_good", "logprob_bad"]].to_numpy().ravel() - np.array(scores))
+    gap = abs(
+        judgement.frame[["logprob_good", "logprob_bad"]].to_numpy().ravel() - np.array(scores)
+    )
     print(
         f"{name}, {len(texts) // 2} pairs: {ours:.1f} s, {min(times.values()) / ours:.2f} times as "
         f"fast as minicons ({times}); scores within {gap.max():.4f}"

@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# The README's first three commands, on a run's downloads: `draw_first_finding.sh RESULTS`.
+# The README's picture, from the atlas's German pairs: `draw_first_finding.sh RESULTS`.
 set -euo pipefail
-repository=$(cd "$(dirname "$0")/.." && pwd)
-mkdir -p "$1/first-finding"
-cd "$1/first-finding"
-ln -sf ../agreement/downloads/r2.6/UD_German-GSD/de_gsd-ud-{dev,test}.conllu .
-sed -n '/^treelens pairs/,/^treelens trace/p' "$repository/README.md" | bash -e
-cp causes.png "$repository/docs/figures"
+for role in selection evaluation; do
+    grep '"UID": "nsubj_Number"' "$1/atlas/agreement/de/$role.jsonl" > "$1/de-$role.jsonl"
+done
+treelens trace "$1/de-selection.jsonl" --test "$1/de-evaluation.jsonl" --pairs 100 --scoring slot --path \
+    --model google-bert/bert-base-multilingual-uncased --precision bfloat16 \
+    --plot "$(dirname "$0")/../docs/figures/causes.png"

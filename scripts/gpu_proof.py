@@ -38,8 +38,8 @@ FAMILIES = {
 def signal(name: str, sentences: list[list[str]], **changes: Any) -> Callable[..., Any]:
     def read(folder: str, device: str, precision: str) -> Any:
         model = load_model(ModelSpec(folder, precision=precision, device=device, **changes))
-        found = (part for _, part in sorted(features(model, name, sentences), key=lambda x: x[0]))
-        return np.concatenate([getattr(part, "between", part).ravel() for part in found])
+        arrays = (part for _, part in sorted(features(model, name, sentences), key=lambda x: x[0]))
+        return np.concatenate([getattr(part, "between", part).ravel() for part in arrays])
 
     return read
 
@@ -50,8 +50,8 @@ def reducibility(folder: str, **options: Any) -> Any:
 
 
 def ablation(folder: str, **options: Any) -> Any:
-    found = treelens.ablate(PAIRS, folder, heads=[(1, 0)], controls=1, cache=False, **options)
-    return [found.intact.margin, found.ablated.margin]
+    result = treelens.ablate(PAIRS, folder, heads=[(1, 0)], controls=1, cache=False, **options)
+    return [result.intact.margin, result.ablated.margin]
 
 
 def judging(folder: str, **options: Any) -> Any:
@@ -60,8 +60,8 @@ def judging(folder: str, **options: Any) -> Any:
 
 def tracing(folder: str, **options: Any) -> Any:
     pairs = [(" ".join(words), " ".join([*words[:-1], "the"])) for words in SENTENCES[:12]]
-    found = treelens.trace(pairs, folder, top=2, controls=1, cache=False, **options)
-    return found.frame.sort_values(["layer", "head"])["effect"]
+    traced = treelens.trace(pairs, folder, top=2, controls=1, cache=False, **options)
+    return traced.frame.sort_values(["layer", "head"])["effect"]
 
 
 NEED_A_HEAD = {"ablation": ablation, "judging": judging, "tracing": tracing}
@@ -85,8 +85,8 @@ def gaps(device: str, scratch: Path) -> Iterator[tuple[str, float, float]]:
                 continue
             expected = np.array(path(folder, device="cpu", precision="float32"), float)
             for precision in ["float32", *(halves if name == "attention" else [])]:
-                found = np.array(path(folder, device=device, precision=precision), float)
-                gap = abs(found - expected).mean() / abs(expected).mean()
+                values = np.array(path(folder, device=device, precision=precision), float)
+                gap = abs(values - expected).mean() / abs(expected).mean()
                 yield f"{family}, {name}, {precision}", gap, 2e-3 if precision == "float32" else 0.1
 
 

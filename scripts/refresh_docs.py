@@ -2,7 +2,7 @@
 
 A block between `<!-- table NAME -->` and `<!-- end -->` becomes that table. Text after the name is
 a pattern that picks rows, and then perhaps `without:` and a pattern of columns to leave out. A name
-such as `agreement/judge_agreement` is a table of the study in that folder of RESULTS.
+such as `atlas/judge_agreement` is a table of the study in that folder of RESULTS.
 """
 
 import re
@@ -21,8 +21,9 @@ FIGURES = (
     "beyond_learning_curve",
     "beyond_transfer",
     "models_by_layer",
-    "probes_by_layer",
-    "english/ablation_matrix",
+    "atlas/judge_matrix",
+    "atlas/trace_shared",
+    "atlas/trace_paths",
 )
 
 

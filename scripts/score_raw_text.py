@@ -25,8 +25,8 @@ FAULTY_TEXT = {"id"}
 def sentence_f1(splitter: Splitter, gold_file: Path, texts: list[str], scratch: Path) -> float:
     """In running text, made of paragraphs of five sentences."""
     lines = [line for n, text in enumerate(texts, 1) for line in [text, ""][: 1 + (n % 5 == 0)]]
-    found = replace(splitter, paragraphs=True).read(lines, "the text")
-    treelens.write(scratch, [tree.with_tree([0] + [1] * (len(tree) - 1)) for tree in found])
+    trees = replace(splitter, paragraphs=True).read(lines, "the text")
+    treelens.write(scratch, [tree.with_tree([0] + [1] * (len(tree) - 1)) for tree in trees])
     files = (udeval.load_conllu_file(str(path)) for path in (gold_file, scratch))
     return 100 * udeval.evaluate(*files)["Sentences"].f1
 

@@ -83,8 +83,8 @@ def open_output(path: PathLike) -> Iterator[TextIO]:
 
 def _descriptor_of(path: PathLike) -> int | None:
     name = os.path.abspath(path)
-    found = _DESCRIPTOR.fullmatch(name)
-    return int(found[1]) if found else {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
+    match = _DESCRIPTOR.fullmatch(name)
+    return int(match[1]) if match else {"/dev/stdout": 1, "/dev/stderr": 2}.get(name)
 
 
 def compression_of(path: PathLike) -> str | None:
@@ -161,12 +161,13 @@ def parse_versioned(data: bytes, source: PathLike, kind: str, version: int) -> d
         raise TreelensError(f"{source} is truncated, or is not a treelens {kind} file") from None
     if not isinstance(content, dict) or content.get("format") != f"treelens-{kind}":
         raise TreelensError(f"{source} is not a treelens {kind} file")
-    found = content.get("version")
-    if type(found) is not int or found < 1:
+    stored_version = content.get("version")
+    if type(stored_version) is not int or stored_version < 1:
         raise TreelensError(f"{source} is damaged: it has no format version")
-    if found > version:
+    if stored_version > version:
         raise TreelensError(
-            f"{source} has the newer {kind} format version {found}, and this treelens reads up "
+            f"{source} has the newer {kind} format version {stored_version}, and this treelens "
+            f"reads up "
             f"to version {version}: upgrade treelens"
         )
     return content

@@ -9,13 +9,18 @@ import pytest
 import torch
 import transformers as hf
 
+import agreeing
 import tiny_models
 import treelens
 from agreeing import plain_score
-from helpers import call
+from helpers import all_logits, call
 from treelens.errors import TreelensError
+from treelens.grammar.minimal_pairs import MinimalPair
+from treelens.grammar.sampling import keeping_hard
 from treelens.grammar.suites import fetch_paradigm, paradigms_named
 from treelens.grammar.syntaxgym import Formula
+from treelens.grammar.terms import encode, terms_of
+from treelens.models.source import ModelSource
 from treelens.signals.queries import PACKING_FAMILIES
 
 PAIRS = [
@@ -43,11 +48,9 @@ def built(family, seed=0):
 def test_both_log_probabilities_equal_a_plain_loop(family, pll):
     model = built(family)
     # So many that they fill several packed rows.
-    pairs = [(f"{n} {good}", f"{n} {bad}") for n in "abc" for good, bad in PAIRS] * 2
+    pairs = [(f"{n} {good}", f"{n} {bad}") for n in "abcdef" for good, bad in PAIRS]
     found = treelens.judge(pairs, model, pll=pll)
-    expected = np.array(
-        [[plain_score(*model, text, pll) for text in pair] for pair in pairs[:12]] * 2
-    )
+    expected = np.array([[plain_score(*model, text, pll) for text in pair] for pair in pairs])
     assert found.frame[["logprob_good", "logprob_bad"]].to_numpy() == pytest.approx(
         expected, abs=2e-3
     )
@@ -69,10 +72,12 @@ def test_word_scoring_compares_whole_words_of_any_length(tmp_path, family):
         expected = [
             plain_score(*model, text, span=span) for text, span in zip(pair, spans, strict=True)
         ]
-        assert [row.logprob_good, row.logprob_bad] == pytest.approx(expected, abs=1e-3)
+        if family == "gpt2" and forms[0] == "quaggx":  # its pieces begin the other's
+            assert row.logprob_good < expected[0] and row.logprob_bad < expected[1]
+        else:
+            assert [row.logprob_good, row.logprob_bad] == pytest.approx(expected, abs=1e-3)
     (score,) = found.models
     assert (score.pairs, score.left_out) == (3, 1) and "has no word" in str(found)
-    assert ("always prefers the shorter" in " ".join(score.caveats)) == (family == "gpt2")
     again = treelens.judge(PAIRS, tmp_path, scoring="word")
     pd.testing.assert_frame_equal(again.frame, found.frame)
 
@@ -80,7 +85,10 @@ def test_word_scoring_compares_whole_words_of_any_length(tmp_path, family):
 def test_a_causal_model_gets_no_accuracy_where_later_words_decide():
     good, bad = PAIRS[0]
     later = [{"one_prefix_method": False}, {"target": [10, 13], "controller": [18, 24]}]
-    pairs = [{"sentence_good": good, "sentence_bad": bad} | marks for marks in later]
+    pairs = [
+        {"sentence_good": good, "sentence_bad": bad + "." * n} | marks
+        for n, marks in enumerate(later)
+    ]
     found = treelens.judge(
         pairs, {"causal": built("gpt2"), "masked": built("bert")}, scoring="word"
     )
@@ -88,15 +96,6 @@ def test_a_causal_model_gets_no_accuracy_where_later_words_decide():
     assert math.isnan(causal.accuracy) and (causal.left_out, masked.pairs) == (2, 2)
     assert "No accuracy" in str(found) and "cannot see" in str(found) and not found.differences
     assert treelens.judge(pairs, built("gpt2")).models[0].pairs == 2
-
-
-def test_a_tie_is_wrong_and_a_suite_is_the_mean_of_its_paradigms():
-    model = built("bert")
-    good, bad = sorted(PAIRS[0], key=lambda text: -plain_score(*model, text))
-    pairs = [{"UID": "easy", "sentence_good": good, "sentence_bad": bad}] * 3
-    pairs.append({"UID": "tied", "sentence_good": good, "sentence_bad": good.upper()})
-    (score,) = treelens.judge(pairs, model).models
-    assert (score.accuracy, score.pairs) == (50, 4) and "tie counts as wrong" in score.caveats[0]
 
 
 def test_the_command_with_two_models_and_a_column(tmp_path):
@@ -113,7 +112,7 @@ def test_the_command_with_two_models_and_a_column(tmp_path):
         call(*command, "--json", "-o", tmp_path / "o.tsv", "--plot", tmp_path / "p.png")
     )
     items = pd.read_csv(tmp_path / "o.tsv", sep="\t")
-    a, b = (100 * items[items["model"] == folder]["correct"].mean() for folder in folders)
+    a, b = (100 * items[items["model"] == name]["correct"].mean() for name in (0, 1))
     assert [model["accuracy"] for model in found["models"]] == pytest.approx([a, b])
     assert found["differences"][0]["difference"] == pytest.approx(a - b)
     assert [group["name"] for group in found["models"][0]["groups"]] == list(map(str, range(11)))
@@ -143,30 +142,13 @@ def test_the_untrained_control_is_another_model(tmp_path):
     assert control.name.endswith("(untrained)") and control.margin != pytest.approx(ours.margin)
 
 
-@pytest.mark.parametrize("family", ["bert", "gpt2"])
-def test_surprisal_is_by_word(family):
-    model, text = built(family), "We bought Zoë unbelievably , bread."
-    frame = treelens.surprisal([text, ["We", "saw"]], model)
-    assert list(frame["word"]) == [*text.split(), "We", "saw"] and frame["pieces"].max() > 2
-    ends = np.cumsum([len(word) + 1 for word in text.split()]) - 1
-    spans = zip([-1, *ends], ends, strict=False)
-    expected = [-plain_score(*model, text, span=span) for span in spans]
-    assert list(frame.frame.query("sentence == 0")["surprisal"]) == pytest.approx(
-        expected, abs=1e-3
-    )
-
-
-def test_without_a_start_token_the_first_word_has_no_surprisal():
-    frame = treelens.surprisal("We saw bread", built("gpt2"), start="none")
-    assert frame["surprisal"].isna().tolist() == [True, False, False]
-
-
 @pytest.mark.parametrize(
     ("formula", "holds"),
     [
         ("(1;%a%) < (1;%b%)", True),
         ("[(1;%a%) + (2;%a%)] > [(1;%b%) - 1] & [(*;%a%) = 4]", True),
         ("((1;%a%) > (1;%b%)) | ((2;%a%) < 0)", False),
+        ("(1;%a%) < 2 | (1;%a%) < 0 & (1;%a%) < 0", False),
     ],
 )
 def test_formulas(formula, holds):
@@ -195,12 +177,19 @@ def test_a_suite_sums_its_regions(tmp_path):
         "items": [{"item_number": 1, "conditions": conditions}],
     }
     (tmp_path / "s.json").write_text(json.dumps(suite, indent=1))
-    (row,) = treelens.judge(tmp_path / "s.json", model).frame.itertuples()
+    judged = treelens.judge(tmp_path / "s.json", model)
+    (row,) = judged.frame.itertuples()
     a, b = (
         -plain_score(*model, f"{start} saw bread", span=(len(start), 99))
         for start in ("We", "We really")
     )
-    assert json.loads(row.region_bits)["a"]["3"] == pytest.approx(a / math.log(2), abs=1e-3)
+    assert judged.regions["surprisal"][2] == pytest.approx(a / math.log(2), abs=1e-3)
+    suite |= {"meta": {"metric": "mean"}, "predictions": ["(3;%a%) > 0", "(3;%a%) < 0"]}
+    (tmp_path / "mean.json").write_text(json.dumps(suite))
+    means = treelens.judge(tmp_path / "mean.json", model)
+    sums = means.regions["surprisal"] * means.regions["pieces"]
+    assert list(sums) == pytest.approx(list(judged.regions["surprisal"]))
+    assert [each["accuracy"] for each in means.models[0].paradigms[0].predictions] == [100, 0]
     assert row.correct == (a < b)
     with pytest.raises(TreelensError, match="needs a causal model"):
         treelens.judge(tmp_path / "s.json", built("bert"))
@@ -231,3 +220,138 @@ def test_gpt2_gives_the_published_verdicts_on_syntaxgym():
         pd.read_csv(published), left_on=["paradigm", "item"], right_on=["suite", "item"]
     )
     assert len(both) == 61 and (both["correct_x"] == both["correct_y"]).all()
+
+
+def test_a_sentence_without_a_stop_is_closed_by_a_word_boundary():
+    network, tokenizer = model = built("gpt2")
+    spaced = [
+        n
+        for piece, n in tokenizer.get_vocab().items()
+        if piece[0] == "Ġ" or piece in ("<s>", "</s>")
+    ]
+    with torch.no_grad():
+        after = (
+            network(torch.tensor([[0, *tokenizer("We saw")["input_ids"]]])).logits[0, -1].softmax(0)
+        )
+    (row,) = treelens.judge([("We saw", "We saws")], model).frame.itertuples()
+    assert row.logprob_good == pytest.approx(
+        plain_score(*model, "We saw") + after[spaced].sum().log().item(), abs=1e-3
+    )
+
+
+def test_word_scoring_takes_a_word_with_its_apostrophe():
+    model, pair = built("gpt2"), ("We saw it isn't here.", "We saw it aren't here.")
+    (row,) = treelens.judge([pair], model, scoring="word").frame.itertuples()
+    assert row.logprob_good == pytest.approx(plain_score(*model, pair[0], span=(9, 15)), abs=1e-3)
+
+
+def test_in_a_script_without_spaces_a_piece_is_masked_alone():
+    network, tokenizer = tiny_models.build("roberta", task=MASKED)
+    tokenizer.add_special_tokens({"mask_token": "<pad>"})
+    with ModelSource((network, tokenizer)).open(with_head=True) as model:
+        terms = terms_of(model, encode(model, "猫が寝る"), "word")
+    assert (
+        max(term.ids.count(tokenizer.mask_token_id) for term in terms.values()) == 3
+    )  # one character's bytes
+
+
+def test_16_bit_logits_are_not_rounded_into_ties():
+    network, tokenizer = built("gpt2")
+    with (
+        ModelSource((network.bfloat16(), tokenizer)).open(with_head=True) as model,
+        torch.no_grad(),
+    ):
+        logits = all_logits(model, torch.tensor([[5, 6, 7]]))[0, -1]
+    assert logits.dtype == torch.float32 and len(set(logits.tolist())) > 0.98 * len(logits)
+    assert len(set(logits.bfloat16().tolist())) < 0.9 * len(logits)
+
+
+def test_scores_per_piece_and_per_character():
+    model = built("gpt2")
+    for per in ("piece", "character"):
+        frame = treelens.judge(PAIRS, model, per=per).frame
+        lengths = [
+            frame[f"pieces_{side}"] if per == "piece" else frame[f"sentence_{side}"].str.len()
+            for side in ("good", "bad")
+        ]
+        assert list(frame["margin"]) == pytest.approx(
+            list(frame["logprob_good"] / lengths[0] - frame["logprob_bad"] / lengths[1])
+        )
+    assert frame["pieces_good"][0] == len(model[1](PAIRS[0][0])["input_ids"])
+
+
+def ranked_pairs(model, uid, right, wrong, **columns):
+    pairs = [
+        sorted((f"{n} {text}" for text in PAIRS[0]), key=lambda text: -plain_score(*model, text))
+        for n in range(right + wrong)
+    ]
+    pairs = pairs[:right] + [pair[::-1] for pair in pairs[right:]]
+    return [
+        {"UID": uid, "sentence_good": good, "sentence_bad": bad} | columns for good, bad in pairs
+    ]
+
+
+def test_pairs_count_alike_but_a_published_suite_keeps_its_mean_and_its_own_headline():
+    model = built("gpt2")
+    own = ranked_pairs(model, "many", 9, 0) + ranked_pairs(model, "one", 0, 1)
+    tie = own[0] | {"sentence_bad": own[0]["sentence_good"]}
+    (score,) = treelens.judge([*own, own[0], tie], model).models
+    assert (score.accuracy, score.pairs, score.left_out) == (90, 10, 2)
+    published = ranked_pairs(model, "transitive", 3, 0, linguistics_term="argument_structure")
+    published += ranked_pairs(model, "animate_subject_trans", 0, 1, linguistics_term="s-selection")
+    (score,) = treelens.judge(published + own, model).models
+    assert {each.name: each.accuracy for each in score.sets} == {"blimp": 50, "given": 90}
+    assert score.accuracy == 50 and [group.name for group in score.groups] == [
+        "argument_structure",
+        "many",
+        "one",
+    ]
+
+
+@pytest.mark.parametrize("name", ["o.tsv", "o.csv"])
+def test_what_judge_writes_reads_back_the_same(tmp_path, name):
+    model = built("gpt2")
+    pairs = [
+        *PAIRS,
+        ("- We saw, it.", "- We saws, it."),
+        ("'- Hi.", "=Hi."),
+        ('"We" saw.', '"We saw."'),
+    ]
+    first = treelens.judge(pairs, model)
+    first.save(tmp_path / name)
+    columns = ["sentence_good", "sentence_bad", "margin"]
+    pd.testing.assert_frame_equal(
+        treelens.judge(tmp_path / name, model).frame[columns], first.frame[columns]
+    )
+
+
+def test_baselines_and_hard_groups_equal_a_plain_count():
+    generator = np.random.default_rng(0)
+    numbers = {"count_good": 3, "count_bad": 3, "attractors": 2, "distance": 7}
+    records = [
+        record | {name: int(generator.integers(top)) for name, top in numbers.items()}
+        for record in list(treelens.pairs(agreeing.treebank(), relation="nsubj"))[:60]
+    ]
+    judged = treelens.judge(records, built("gpt2"))
+    (score,), rows = judged.models, judged.frame
+    commoner = [
+        1 if r["count_good"] > r["count_bad"] else 0.5 * (r["count_good"] == r["count_bad"])
+        for r in records
+    ]
+    assert score.baseline == pytest.approx(100 * np.mean(commoner))
+    chosen = [rows["attractors"] > 0, rows["distance"] > 3, rows["count_good"] < rows["count_bad"]]
+    for group, hard in zip(score.hard, [*chosen, np.any(chosen, axis=0)], strict=True):
+        assert (group.pairs, group.accuracy) == (
+            hard.sum(),
+            pytest.approx(100 * rows["correct"][hard].mean()),
+        )
+
+
+def test_a_sample_keeps_the_hard_pairs_and_weighs_them_back():
+    pairs = [MinimalPair(f"{n} a", f"{n} b", {"attractors": int(n < 6)}) for n in range(600)]
+    sample = keeping_hard(pairs, 36)
+    hard = [pair for pair in sample if pair.columns["attractors"]]
+    assert (len(sample), len(hard)) == (36, 6) and sample != pairs[:36]
+    assert sum(pair.weight for pair in hard) / sum(pair.weight for pair in sample) == pytest.approx(
+        0.01
+    )

@@ -11,7 +11,9 @@ import tiny_models
 import treelens
 from agreeing import plain_log, plain_terms
 from helpers import call
+from treelens.analyses.trace.verdicts import find_turn
 from treelens.errors import TreelensError
+from treelens.interventions.trial import Measured, Part
 
 # The task, and the module that takes a layer's heads side by side.
 MODELS = {
@@ -127,6 +129,7 @@ def test_effects_equal_plain_hooks_and_estimates_equal_finite_differences(
         return swapped if replacement == "swap" else overall[head]
 
     assert (found.pairs, found.selection_pairs, len(found.curve)) == (len(test), len(selection), 3)
+    # With fewer than five pairs of each value, all pairs weigh alike.
     for point in (found.intact, found.alone[1], found.changed, found.controls[0]):
         assert point.margin == pytest.approx(plain.margin(test, point.heads, new), abs=2e-5)
     assert abs(found.changed.effect) > 1e-4
@@ -187,18 +190,15 @@ def test_a_planted_circuit_is_found_and_the_model_is_left_as_it_was(planted, rec
         for w, g in zip(network.parameters(), gradients, strict=True)
     )
     test = treelens.trace(records[1::2], (network, tokenizer), test=records[:1], top=1)
-    ids = tokenizer(
-        records[0]["sentence_good"].replace(records[0]["word_good"], "[MASK]"), return_tensors="pt"
-    )
-    network.set_attn_implementation("eager")
-    attention = network(**ids, output_attentions=True).attentions[1][0, 3, 6]
-    assert test.looks[0]["controller"] == pytest.approx(100 * attention[2].item(), abs=1e-3)
-    assert "1 distinct pairs are too few" in test.verdict
+    assert "only one pair" in test.verdict
+    sources = found.sources.set_index("role")["effect"]
+    assert sources.idxmax() in ("controller", "before")
+    assert sources.sum() == pytest.approx(found.frame["estimate"][0], abs=1e-4)
 
 
 def test_the_command_traces_each_kind_beside_the_tracking_heads(planted, tmp_path):
     folder, treebank = planted[2], agreeing.treebank()
-    treelens.pairs(treebank).save(tmp_path / "p.jsonl")
+    treelens.pairs(treebank, phenomenon="agreement").save(tmp_path / "p.jsonl")
     treelens.heads(treebank, folder).save(tmp_path / "h.tsv")
     command = [
         "trace",
@@ -249,7 +249,7 @@ def test_pairs_without_values_take_the_mean_and_refuse_a_swap(records):
     model = tiny_models.build("albert", task=hf.AutoModelForMaskedLM)
     plain = [(r["sentence_good"], r["sentence_bad"]) for r in records[:8]]
     found = treelens.trace(plain, model, top=2, controls=1)
-    assert found.replacement == "mean" and not found.looks and np.isfinite(found.changed.margin)
+    assert found.replacement == "mean" and np.isfinite(found.changed.margin)
     with pytest.raises(TreelensError, match="swap needs pairs with `value`"):
         treelens.trace(plain, model, with_="swap")
 
@@ -260,3 +260,52 @@ def test_bfloat16_gives_about_the_same_estimates(planted, records):
         for precision in ("float32", "bfloat16")
     )
     assert rough["estimate"][0] == pytest.approx(exact["estimate"][0], rel=0.2)
+
+
+def test_a_turn_is_claimed_only_for_the_values_that_turn():
+    def point(accuracy, heads):
+        return Measured(
+            [(0, n) for n in range(heads)], accuracy, accuracy - 10, accuracy + 10, *[0] * 6, None
+        )
+
+    def values(singular, plural):
+        return [
+            Part(name, 20, point(98, 0), point(each, 1))
+            for name, each in (("Sing", singular), ("Plur", plural))
+        ]
+
+    curve = [point(70, 1), point(55, 2), point(30, 4)]
+    partly = find_turn(point(98, 0), curve, [values(60, 95), values(17, 90), values(5, 55)], "swap")
+    assert (partly.place, partly.holds) == (1, False) and "not surely for plural" in partly.finding
+    wholly = find_turn(point(98, 0), curve, [values(60, 95), values(17, 90), values(5, 30)], "swap")
+    assert (wholly.place, wholly.holds) == (2, True)
+
+
+def test_controls_take_as_many_heads_as_the_verdict_names_and_values_weigh_equally(
+    planted, records
+):
+    uneven = [r for n, r in enumerate(records[1::2]) if r["value"] == "Sing" or n % 4 == 1]
+    found = treelens.trace(records[::2], planted[:2], test=uneven, top=4, by="attractors")
+    assert found.turned_by == 1 and {len(control.heads) for control in found.controls} == {1}
+    assert found.named.margin == pytest.approx(
+        np.mean([part.changed.margin for part in found.values])
+    )
+    assert sum(part.pairs for part in found.groups) == len(found.items) == len(uneven)
+
+
+def test_ablate_takes_the_table_of_trace_and_tests_what_suffices(planted, records, tmp_path):
+    traced = treelens.trace(records, planted[2], top=1, pairs=30)
+    traced.save(tmp_path / "c.tsv")
+    options = {"heads": tmp_path / "c.tsv", "top": 1, "pairs": 40}
+    swapped = treelens.ablate(records, planted[2], with_="swap", by="value", **options)
+    assert swapped.heads == [(1, 3)] and swapped.ablated.accuracy < 20 and len(swapped.groups) == 2
+    kept = treelens.ablate(records, planted[2], keep=True, scoring="word", **options)
+    assert kept.ablated.accuracy == 100 and kept.exceeds_controls
+    kept.save(tmp_path / "items.tsv")
+    kept.plot(tmp_path / "kept.png")
+    assert pd.read_csv(tmp_path / "items.tsv", sep="\t")["margin_changed"].mean() == pytest.approx(
+        kept.ablated.margin, abs=1e-4
+    )
+    other = tiny_models.save("bert", tmp_path / "other", task=hf.AutoModelForMaskedLM)
+    with pytest.raises(TreelensError, match="ranked on another model"):
+        treelens.ablate(records, other, **options)

@@ -10,8 +10,8 @@ import tiny_models
 import treelens
 from agreeing import plain_log, plain_terms
 from treelens.errors import TreelensError
-from treelens.grammar.minimal_pairs import pair_from
 from treelens.grammar.roles import ROLES
+from treelens.grammar.sources import read_sources
 from treelens.grammar.terms import plan_pair
 from treelens.interventions.edits import Edit, Spot
 from treelens.interventions.effects import estimate_effects, mean_values
@@ -40,7 +40,7 @@ SPOTS = [
 @pytest.fixture(scope="module")
 def pairs():
     records = list(treelens.pairs(agreeing.treebank(), relation="nsubj", feature="Number"))
-    return [pair_from(record, PairFormat()) for record in records[::41]]
+    return read_sources(records[::41], PairFormat())["given"]
 
 
 class Plain:
@@ -139,7 +139,7 @@ def test_means_and_estimates_equal_plain_ones(family, pairs, tmp_path):
     plain.network.double()
     spots = [Spot("state", "controller"), Spot("mlp"), Spot("state")]
     asked = PairTerms(plain.model, plain.planned, with_values=True)
-    means, effects = estimate_effects(plain.model, asked, spots, "swap")
+    means, effects, _ = estimate_effects(plain.model, asked, spots, "swap")
     for spot in spots:
         edit = Edit(spot, "swap", 1)
         up, down = (plain.margins(edit, swapping(means, edit), size) for size in (1e-2, -1e-2))
@@ -161,7 +161,7 @@ def test_a_heads_sources_sum_to_its_whole_effect(family, replacement, pairs, tmp
     plain = Plain(family, tmp_path, pairs)
     asked = PairTerms(plain.model, plain.planned, with_values=replacement == "swap")
     sources = [Spot("head", source=role) for role in ROLES]
-    _, effects = estimate_effects(plain.model, asked, [Spot("head"), *sources], replacement)
+    _, effects, _ = estimate_effects(plain.model, asked, [Spot("head"), *sources], replacement)
     assert sum(effects[spot] for spot in sources) == pytest.approx(effects[Spot("head")], abs=1e-4)
     assert effects[Spot("head", source="controller")].all()
     assert effects[Spot("head", source="after")].any() == (family == "bert")

@@ -14,7 +14,7 @@ import pytest
 from treelens.analyses.heads.differences import head_differences, relation_differences, with_tests
 from treelens.analyses.trees.repeats import halves
 from treelens.head_ranking.ranking import beats
-from treelens.interventions.verdict import changes, judge_loss
+from treelens.interventions.verdict import against_controls
 from treelens.models.identity import ModelInfo
 from treelens.scores.evaluation import counts_gap
 from treelens.stats.accuracy import accuracy_interval
@@ -126,10 +126,11 @@ def heads_exceed_controls(generator, effect, heads_in_layer=12):
         intact - sum(losses[head] for head in chosen) + generator.normal(0, 0.1, 30)
         for chosen in (heads, *draw_controls(heads, heads_in_layer, 20))
     )
-    loss, intake = changes(changed, [intact])["margin"], SimpleNamespace(is_foreign=False)
-    found = judge_loss("It", changed, controls, loss, intake, 20)
-    assert found.exceeds == (found.p <= 0.05)
-    return found.exceeds
+    trial = SimpleNamespace(pairs=intact, intake=SimpleNamespace(is_foreign=False))
+    changed, *controls = (SimpleNamespace(margin=each.mean()) for each in (changed, *controls))
+    test = against_controls(trial, changed, controls, 20)
+    assert test.exceeds == (test.p <= 0.05)
+    return test.exceeds
 
 
 def heads_of_small_layers(generator, effect):

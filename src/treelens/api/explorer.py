@@ -108,10 +108,10 @@ def show(
         for number, guess, features in system_parser._run(gold, decoder, gold_root):
             add(number, guess, system)
             page.add_heads(number, guess, features, system_parser._parser, system)
-    found = Page(page.render(), page.attention_note(), trees)
+    explorer = Page(page.render(), page.attention_note(), trees)
     if output is not None:
-        found.save(output)
-    return found
+        explorer.save(output)
+    return explorer
 
 
 def _listed(given: Any) -> list[Any]:

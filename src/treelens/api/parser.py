@@ -93,8 +93,8 @@ class Parser:
         """(words, words): `[d, p]` scores parent `p` for dependent `d`, and `[d, d]` the root."""
         sentences = [as_tree(sentence, self._splitter())]
         with self._open_model(sentences) as model:
-            ((_, found),) = self._features(model, sentences)
-        return self._parser.scorer.score(found).scores
+            ((_, features_of_tree),) = self._features(model, sentences)
+        return self._parser.scorer.score(features_of_tree).scores
 
     @with_keywords
     def save(self, path: PathLike) -> None:
@@ -130,12 +130,12 @@ class Parser:
         with self._open_model(sentences) as model, threadpool_limits(1, user_api="blas"):
             self._warn(sentences, gold_root)
             coverage = model.tokenizer.measure(sentence.words for sentence in sentences)
-            for number, found in self._features(model, sentences):
+            for number, of_sentence in self._features(model, sentences):
                 windowed = coverage[number].windowed
                 tree = self._parser.build_tree(
-                    sentences[number], found, decoder, gold_root, windowed
+                    sentences[number], of_sentence, decoder, gold_root, windowed
                 )
-                yield number, self._naming_models(tree, model.info), found
+                yield number, self._naming_models(tree, model.info), of_sentence
 
     def _warn(self, sentences: Sequence[Sentence], gold_root: bool) -> None:
         method = find_method(self._parser.method)

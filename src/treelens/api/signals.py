@@ -38,10 +38,10 @@ def attention(
     tree = as_tree(sentence)
     require_words([tree])
     with ModelSource(model, loading).open() as loaded:
-        ((_, found),) = features(loaded, "attention", [tree.words])
+        ((_, maps),) = features(loaded, "attention", [tree.words])
     info, n = loaded.info, len(tree)
     by_block = np.full((info.depth, info.heads, n, n), np.nan, np.float32)
-    by_block[info.attention_layers] = widen(found.between).reshape(info.layers, -1, n, n)
+    by_block[info.attention_layers] = widen(maps.between).reshape(info.layers, -1, n, n)
     return by_block
 
 

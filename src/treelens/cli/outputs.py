@@ -63,6 +63,6 @@ def deliver(
 
 def _is_same_file(target: str, source: PathLike) -> bool:
     with suppress(OSError, ValueError):
-        found = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
-        return os.path.samestat(os.stat(target), found)
+        status = os.fstat(sys.stdin.fileno()) if source == "-" else os.stat(source)
+        return os.path.samestat(os.stat(target), status)
     return False

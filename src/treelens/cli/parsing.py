@@ -115,8 +115,8 @@ def _read(
     """CoNLL-U may be parsed in place, but plain text must not turn into CoNLL-U."""
     from treelens.text.reader import read_with_format
 
-    sentences, found = read_with_format(source, splitter, file_format)
-    if found != "conllu":
+    sentences, detected = read_with_format(source, splitter, file_format)
+    if detected != "conllu":
         protect_inputs([output], [source])
     return sentences
 

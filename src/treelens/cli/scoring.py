@@ -73,19 +73,19 @@ def compare(
         gap = Estimate(gaps["difference"], gaps["low"], gaps["high"])
         return [gaps["a"], gaps["b"], gap, p_text(gaps["p"]), better]
 
-    found = treelens.compare(gold, a, b, by=by, no_punct=no_punct, scheme=scheme)
+    comparison = treelens.compare(gold, a, b, by=by, no_punct=no_punct, scheme=scheme)
     if as_json:
-        print_json(asdict(found))
+        print_json(asdict(comparison))
         return
     columns = ["A", "B", "A - B", "p", "Better"]
-    overall = [[name, *cells(vars(getattr(found, metric)))] for metric, name in _NAMES.items()]
+    overall = [[name, *cells(vars(getattr(comparison, metric)))] for metric, name in _NAMES.items()]
     print(f"A is {a}; B is {b}.", to_text(Table(["Score", *columns], overall)), sep="\n")
-    print(_conditions(found))
+    print(_conditions(comparison))
     print(
         "This covers only these two parsers, and not their models: selected on other sentences,\n"
         "each would score differently. A study compares models. Each score is tested alone.\n"
     )
-    groups = [[name, group["count"], *cells(group)] for name, group in found.groups.items()]
+    groups = [[name, group["count"], *cells(group)] for name, group in comparison.groups.items()]
     note = f"F1. {_RIGHT[by]} Intervals and p are corrected for these {len(groups)} tests."
     print(to_text(Table([by.title(), "Count", *columns], groups, note)))
 

@@ -35,8 +35,8 @@ def log_probabilities(
         return finite(model, read_terms(model, batch, terms))
 
     queries = [Query(term.ids, term.position) for term in terms]
-    for batch, found in run_queries(model, queries, run, concurrent=model.engine.concurrent):
-        values[batch.queries] = found
+    for batch, batch_values in run_queries(model, queries, run, concurrent=model.engine.concurrent):
+        values[batch.queries] = batch_values
         np.subtract.at(missing, owners[batch.queries], 1)
         for number in np.unique(owners[batch.queries]).tolist():
             if not missing[number]:

@@ -38,12 +38,12 @@ SUITES = {
 @cache
 def known_paradigms() -> dict[str, tuple[Suite, str]]:
     """Each one's suite and checksum."""
-    found = {}
+    paradigms = {}
     for suite in SUITES.values():
         with open(HOME / f"resources/{suite.name}.tsv", encoding="utf-8") as file:
             for row in csv.DictReader(file, delimiter="\t"):
-                found[row["paradigm"]] = suite, row["sha256"]
-    return found
+                paradigms[row["paradigm"]] = suite, row["sha256"]
+    return paradigms
 
 
 def paradigms_named(name: str) -> list[str]:

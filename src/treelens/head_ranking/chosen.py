@@ -101,8 +101,8 @@ def named_heads(given: Any) -> list[Head]:
 
 def _as_head(given: Any) -> Head:
     if isinstance(given, str):
-        if found := re.fullmatch(r"\s*(\d{1,4})\s*[-–.:]\s*(\d{1,4})\s*", given):
-            return int(found[1]), int(found[2])
+        if match := re.fullmatch(r"\s*(\d{1,4})\s*[-–.:]\s*(\d{1,4})\s*", given):
+            return int(match[1]), int(match[2])
     elif isinstance(given, Iterable):
         parts = list(given)
         if len(parts) == 2 and all(isinstance(part, numbers.Integral) for part in parts):

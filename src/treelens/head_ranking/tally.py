@@ -34,8 +34,8 @@ class HeadTally:
         mark: Mark | None = None,
     ) -> None:
         visible = {
-            (relation, direction): found.visible(direction, model.causal)
-            for relation, found in arcs.items()
+            (relation, direction): of_relation.visible(direction, model.causal)
+            for relation, of_relation in arcs.items()
             for direction in DIRECTIONS
         }
         self.arcs = {key: seen for key, seen in visible.items() if seen.size}

@@ -31,7 +31,11 @@ def borrow_model(
     if with_head:
         refuse_other_tasks(spec.name, network.config, [type(network).__name__])
     configs: list[Any] = [module.config for module in modules if hasattr(module, "config")]
-    configs = [found for found in configs if isinstance(found, transformers.PreTrainedConfig)]
+    configs = [
+        own_config
+        for own_config in configs
+        if isinstance(own_config, transformers.PreTrainedConfig)
+    ]
     # Some models draw random numbers even when they are not training.
     with _restoring([*modules, *configs]), torch.random.fork_rng(devices=[]):
         network.eval()

@@ -39,8 +39,8 @@ def defining_files(folder: Path) -> list[Path]:
     """Weights, config and tokenizer; for an adapter, also those of a local base."""
     base = adapter_base(folder)
     folders = {folder, Path(base[0]).expanduser()} if base else {folder}
-    found = {path for place in folders for pattern in _DEFINING for path in place.glob(pattern)}
-    return sorted(path for path in found if path.is_file())
+    matching = {path for place in folders for pattern in _DEFINING for path in place.glob(pattern)}
+    return sorted(path for path in matching if path.is_file())
 
 
 def stamp(folder: Path) -> list[Any]:

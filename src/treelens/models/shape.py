@@ -106,9 +106,9 @@ def _trace(
     sources, remaining = {}, iter(made.values())
     for attention in attentions:
         equal = (entry for entry in remaining if _is_copy(entry[2], attention))
-        if (found := next(equal, None)) is None:
+        if (origin := next(equal, None)) is None:
             return {}
-        sources[found[0]] = found[1]
+        sources[origin[0]] = origin[1]
     return sources
 
 

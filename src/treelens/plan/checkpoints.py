@@ -22,8 +22,8 @@ def checkpoint_key(model: str, step: object) -> str:
 
 
 def split_key(key: str) -> tuple[str, int | None]:
-    found = re.fullmatch(rf"(.*){_SEPARATOR}(\d+)", key)
-    return (found[1], int(found[2])) if found else (key, None)
+    match = re.fullmatch(rf"(.*){_SEPARATOR}(\d+)", key)
+    return (match[1], int(match[2])) if match else (key, None)
 
 
 def resolve_series(key: str, model: dict[str, Any]) -> dict[int, dict[str, Any]]:
@@ -71,16 +71,16 @@ def _label(checkpoint: dict[str, Any]) -> str:
 
 
 def _stage_of(checkpoint: dict[str, Any]) -> int:
-    found = _STAGE.search(_label(checkpoint))
-    return int(found[1]) if found else 1
+    match = _STAGE.search(_label(checkpoint))
+    return int(match[1]) if match else 1
 
 
 def _step_in(key: str, checkpoint: dict[str, Any]) -> int:
     label = _label(checkpoint)
-    found = _NAMED_STEP.search(label) or _LAST_NUMBER.search(label)
-    if not found:
+    match = _NAMED_STEP.search(label) or _LAST_NUMBER.search(label)
+    if not match:
         raise _ask_for_step(key, checkpoint, "no step can be read from it")
-    return int(found[1]) * _UNITS[(found[2] or "").lower()]
+    return int(match[1]) * _UNITS[(match[2] or "").lower()]
 
 
 def _ask_for_step(key: str, checkpoint: dict[str, Any], cause: str) -> TreelensError:

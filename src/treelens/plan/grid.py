@@ -97,8 +97,8 @@ class Grid:
         stated = self.settings["models"][setup.model].get("causal")
         kinds = (False, True) if stated is None else (stated,)
         names = self.settings["controls"]
-        found = (self.control(setup, name, causal) for name in names for causal in kinds)
-        return list(dict.fromkeys(found))
+        setups = (self.control(setup, name, causal) for name in names for causal in kinds)
+        return list(dict.fromkeys(setups))
 
     @cached_property
     def scored_setups(self) -> list[Setup]:

@@ -39,13 +39,13 @@ class RunPlan(Layout):
 
     def all_treebanks(self) -> list[tuple[str, str]]:
         """Each language and role that an analysis reads."""
-        found = [
+        treebanks = [
             (setup.language, role)
             for analysis in self.analyses
             for setup in analysis.setups(self)
             for role in analysis.roles_in(self, setup.language)
         ]
-        return list(dict.fromkeys(found))
+        return list(dict.fromkeys(treebanks))
 
     def all_models(self) -> list[str]:
         setups = (setup for analysis in self.analyses for setup in analysis.setups(self))

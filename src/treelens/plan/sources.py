@@ -74,10 +74,10 @@ def _users_file(name: str) -> Path:
 
     path = Path(name).expanduser()
     bundled = [HOME / path] if path.parts[:1] == ("resources",) else []
-    found = next((candidate for candidate in (path, *bundled) if candidate.is_file()), None)
-    if found is None:
+    existing = next((candidate for candidate in (path, *bundled) if candidate.is_file()), None)
+    if existing is None:
         raise TreelensError(f"config: the treebank file {name} does not exist")
-    return found
+    return existing
 
 
 @cache

@@ -73,10 +73,12 @@ def trials(grid: Grid, setup: Setup, test: str = EVALUATION) -> list[Trial]:
 
 def measured_ensembles(grid: Grid, setup: Setup, test: str = EVALUATION) -> list[Selection]:
     """The selections whose DepAcc is measured."""
-    found = [t.selection for t in trials(grid, setup, test) if t.selection.method == "ensembles"]
+    selections = [
+        t.selection for t in trials(grid, setup, test) if t.selection.method == "ensembles"
+    ]
     if setup == grid.focus and test == EVALUATION:
         sizes = grid.settings["curves"]["ensemble_sizes"]
-        found += [grid.headline(setup, "ensembles", heads) for heads in sizes]
+        selections += [grid.headline(setup, "ensembles", heads) for heads in sizes]
         if grid.is_papers and grid.scheme(setup.language) == "ud":
-            found.append(grid.headline(setup, "original"))  # Table 5
-    return list(dict.fromkeys(found))
+            selections.append(grid.headline(setup, "original"))  # Table 5
+    return list(dict.fromkeys(selections))

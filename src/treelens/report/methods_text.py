@@ -17,9 +17,11 @@ def methods_paragraph(layout: RunPlan, statements: Iterable[Statement]) -> str:
         state = f"revision {revision[:8]}" if revision else f"file digest {model['files']}"
         name = model["name"] if revision else "/".join(Path(model["name"]).parts[-1:])
         models.append(f"{name} ({state}, {model['precision']})")
-    found = versions()
-    packages = [f"{n} {found[n]}" for n in ("transformers", "torch") if found[n][0].isdigit()]
-    opening = f"We analysed {', '.join(models)} with treelens {found['treelens']}"
+    installed = versions()
+    packages = [
+        f"{n} {installed[n]}" for n in ("transformers", "torch") if installed[n][0].isdigit()
+    ]
+    opening = f"We analysed {', '.join(models)} with treelens {installed['treelens']}"
     opening += f" ({', '.join(packages)})." if packages else "."
     return " ".join([opening, *(statement.text for statement in statements)])
 

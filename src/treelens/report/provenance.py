@@ -29,13 +29,13 @@ def treebanks_used(layout: RunPlan) -> list[dict[str, Any]]:
 
 
 def versions() -> dict[str, str]:
-    found = {"treelens": treelens_version(), "Python": platform.python_version()}
+    installed = {"treelens": treelens_version(), "Python": platform.python_version()}
     for package in _PACKAGES:
         try:
-            found[package] = metadata.version(package)
+            installed[package] = metadata.version(package)
         except metadata.PackageNotFoundError:
-            found[package] = "not installed in the report's environment"
-    return found
+            installed[package] = "not installed in the report's environment"
+    return installed
 
 
 def config_text(layout: RunPlan) -> str:

@@ -104,8 +104,10 @@ class Attachments:
         truth, guess = self._gold, self._guess
         right = self._right["las" if kind == "label" else "uas"]
         wanted, given = getattr(truth, kind), getattr(guess, kind)
-        found = {*wanted[truth.scored], *given[guess.scored]}
-        names = sorted(found) if kind == "label" else [name for name in LENGTHS if name in found]
+        present = {*wanted[truth.scored], *given[guess.scored]}
+        names = (
+            sorted(present) if kind == "label" else [name for name in LENGTHS if name in present]
+        )
         return {
             name: self._group(
                 right, guess.scored & (given == name), truth.scored & (wanted == name)
@@ -114,10 +116,10 @@ class Attachments:
         }
 
     def _group(self, right: Bools, predicted: Bools, gold: Bools) -> Group:
-        found = np.zeros(len(gold), bool)
-        found[self._match[right]] = True
+        in_group = np.zeros(len(gold), bool)
+        in_group[self._match[right]] = True
         return Group(
-            self._tally(self._guess, right, predicted), self._tally(self._gold, found, gold)
+            self._tally(self._guess, right, predicted), self._tally(self._gold, in_group, gold)
         )
 
     def _tally(self, words: _Words, right: Bools, chosen: Bools) -> Counts:

@@ -75,6 +75,6 @@ def count_by_offset(examples: Arcs, arcs: Arcs, sentences: int) -> Counts:
 
 def join_directions(counts: Mapping[tuple[str, str], Counts]) -> dict[str, Counts]:
     joined: dict[str, Counts] = {}
-    for (relation, _), found in counts.items():
-        joined[relation] = joined[relation] + found if relation in joined else found
+    for (relation, _), of_direction in counts.items():
+        joined[relation] = joined[relation] + of_direction if relation in joined else of_direction
     return joined

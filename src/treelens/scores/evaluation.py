@@ -88,10 +88,10 @@ def score_trees(
     punctuation: bool = True,
     by: str | None = None,
 ) -> Scores:
-    found = _attachments(gold, predicted, scheme, punctuation)
-    counts = found.overall()
+    attachments = _attachments(gold, predicted, scheme, punctuation)
+    counts = attachments.overall()
     groups = {}
-    for name, (precision, recall) in found.by(by).items() if by else ():
+    for name, (precision, recall) in attachments.by(by).items() if by else ():
         low, high = interval(replicates(precision + recall))
         groups[name] = {
             "precision": precision.percent,
@@ -105,12 +105,12 @@ def score_trees(
         }
     uas, las, uuas, root = (counts[name].percent for name in METRICS)
     return Scores(
-        *(uas, las, uuas, root, len(gold), found.words),
+        *(uas, las, uuas, root, len(gold), attachments.words),
         intervals={name: interval(replicates(counts[name])) for name in METRICS},
         scheme=scheme.name,
         punctuation=punctuation,
-        aligned=not found.same_words,
-        word_f1=found.word_f1().percent,
+        aligned=not attachments.same_words,
+        word_f1=attachments.word_f1().percent,
         overlap=_count_seen(predicted),
         groups=groups,
     )
@@ -164,10 +164,10 @@ def counts_gap(a: Counts, b: Counts) -> Gap:
 def _attachments(
     gold: Sequence[Sentence], predicted: Sequence[Sentence], scheme: Scheme, punctuation: bool
 ) -> Attachments:
-    found = Attachments(gold, predicted, scheme, punctuation)
-    if not found.words:
+    attachments = Attachments(gold, predicted, scheme, punctuation)
+    if not attachments.words:
         raise TreelensError("every gold word is punctuation, so nothing is left to score")
-    return found
+    return attachments
 
 
 def _count_seen(predicted: Sequence[Sentence]) -> int:

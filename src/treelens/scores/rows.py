@@ -127,5 +127,5 @@ def replicates_of(row: Row) -> Floats | None:
 
 def metric_rows(counts: Mapping[str, Counts], settings: Row, paired: bool = False) -> list[Row]:
     """A row for each metric that has something to score."""
-    scored = {metric: found for metric, found in counts.items() if found.totals.any()}
-    return [mean_row(metric, [found], settings, paired) for metric, found in scored.items()]
+    scored = {metric: tally for metric, tally in counts.items() if tally.totals.any()}
+    return [mean_row(metric, [tally], settings, paired) for metric, tally in scored.items()]

@@ -88,8 +88,10 @@ def depacc_rows(
 
 
 def _by_relation(counts: DepAccCounts, groups: Groups, settings: Row) -> Iterator[Row]:
-    for (relation, direction), found in counts.items():
-        yield mean_row("depacc", [found], settings | Row(relation=relation, direction=direction))
+    for (relation, direction), of_direction in counts.items():
+        yield mean_row(
+            "depacc", [of_direction], settings | Row(relation=relation, direction=direction)
+        )
     joined = join_directions(counts)
     for name, group in groups.items():
         if parts := [joined[relation] for relation in group if relation in joined]:

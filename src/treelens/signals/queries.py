@@ -113,8 +113,8 @@ def run_queries(
         len(model.tokenizer.wrapped) + model.info.heads * max(lengths, default=0)
     )
     budget = int(share_of_budget * batch_budget(model.device, bytes_per_piece))
-    for _, found in run_in_batches(lengths, budget, run_rows, concurrent=concurrent):
-        yield found
+    for _, result in run_in_batches(lengths, budget, run_rows, concurrent=concurrent):
+        yield result
 
 
 def _packed_rows(

@@ -47,8 +47,8 @@ def features(
     heads = model.info.heads * (layers or model.info.layers)
 
     def compute(missing: list[int]) -> Iterator[tuple[int, Arrays]]:
-        for place, found in extract(model, subset(sentences, missing), layers):
-            parts = found if record.parts else [found]
+        for place, computed in extract(model, subset(sentences, missing), layers):
+            parts = computed if record.parts else [computed]
             yield place, [array for part in parts for array in _arrays_of(part)]
 
     def content_of(number: int) -> Any:
@@ -86,8 +86,8 @@ def store_signal(
         for part, path in zip(parts, paths, strict=True):
             writer: Any = attention_writer if part == "attention" else array_writer
             writers.append(stack.enter_context(writer(path, model.info, sentences, coverage)))
-        for number, found in features(model, signal, sentences):
-            for write, part in zip(writers, found if len(parts) > 1 else [found], strict=True):
+        for number, arrays in features(model, signal, sentences):
+            for write, part in zip(writers, arrays if len(parts) > 1 else [arrays], strict=True):
                 write(number, part)
 
 

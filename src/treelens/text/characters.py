@@ -32,8 +32,8 @@ def plain(text: str) -> str:
 
 def letters(text: str) -> list[tuple[int, str]]:
     """What a reader takes for one character, with its position: composed, and as its plain twin."""
-    found = regex.finditer(r" |(?:(?! )\X)|.", plain(text), regex.DOTALL)
+    matches = regex.finditer(r" |(?:(?! )\X)|.", plain(text), regex.DOTALL)
     return [
         (match.start(), " " if match[0].isspace() else unicodedata.normalize("NFC", match[0]))
-        for match in found
+        for match in matches
     ]

@@ -42,21 +42,21 @@ class Token(NamedTuple):
 def general_cuts(text: str) -> set[int]:
     """The positions in tidy text at which a word starts or ends."""
     text = plain(text)
-    cuts = {found.start() for found in _BOUNDARY.finditer(text)} | {0, len(text)}
+    cuts = {match.start() for match in _BOUNDARY.finditer(text)} | {0, len(text)}
     # After an opening quotation mark, an apostrophe at a word's end may close it.
     opening = regex.search(r"(?<!\w)'\w", text)
     for pattern in (_WHOLE, _CLITIC, ADDRESS):
-        for found in pattern.finditer(text):
+        for match in pattern.finditer(text):
             if (
                 pattern is _WHOLE
-                and found[0][-1] == "'"
+                and match[0][-1] == "'"
                 and opening
-                and opening.start() < found.end()
+                and opening.start() < match.end()
             ):
                 continue
-            cuts.difference_update(range(found.start() + 1, found.end()))
-            cuts.update(found.span() if pattern is not _WHOLE else ())
-    return cuts | {edge for found in regex.finditer(" ", text) for edge in found.span()}
+            cuts.difference_update(range(match.start() + 1, match.end()))
+            cuts.update(match.span() if pattern is not _WHOLE else ())
+    return cuts | {edge for match in regex.finditer(" ", text) for edge in match.span()}
 
 
 def tokens_between(text: str, cuts: set[int]) -> list[Token]:

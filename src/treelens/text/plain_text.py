@@ -107,7 +107,7 @@ class Splitter:
             )
         if self.tokenized:
             text = " ".join(_GIVEN_WORD.findall(text))
-            return text, [Token(*found.span()) for found in _GIVEN_WORD.finditer(text)]
+            return text, [Token(*match.span()) for match in _GIVEN_WORD.finditer(text)]
         text = tidy(text)
         return text, self.tokenizer.tokens(text) if self.tokenizer else general_tokens(text)
 

@@ -34,8 +34,8 @@ def sentence_texts(
     start, size = 0, _WINDOW
     while start < len(text):
         window = text[start : start + size]
-        found = _ends(window, language or "und", tokenizer)
-        ends = [end for end in found if window[end] == " " or not only_at_spaces]
+        candidates = _ends(window, language or "und", tokenizer)
+        ends = [end for end in candidates if window[end] == " " or not only_at_spaces]
         if start + size >= len(text):
             ends.append(len(window))
         elif len(ends) < 2:
@@ -54,8 +54,8 @@ def _ends(text: str, language: str, tokenizer: Tokenizer | None) -> Iterator[int
     unquoted = _QUOTES.sub(
         lambda quote: " " * len(quote[0]), _INNER_APOSTROPHE.sub("x", plain(text))
     )
-    found = sentencex.get_sentence_boundaries(language, unquoted)
-    stops = {sentence["start_index"] + len(sentence["text"].rstrip()) for sentence in found}
+    boundaries = sentencex.get_sentence_boundaries(language, unquoted)
+    stops = {sentence["start_index"] + len(sentence["text"].rstrip()) for sentence in boundaries}
     stops.update(match.end() for match in _PLAIN_END.finditer(text))
     last = 0
     for stop in sorted(stops):

@@ -49,9 +49,9 @@ class Tokenizer:
         for gap, features in gap_features(text, self._entries):
             if (gap[0] < gap[1] and not self.spaced_words) or decide(self.cuts, features):
                 cuts.update(gap)
-        for found in ADDRESS.finditer(text):
-            cuts.difference_update(range(*found.span()))
-            cuts.update(found.span())
+        for address in ADDRESS.finditer(text):
+            cuts.difference_update(range(*address.span()))
+            cuts.update(address.span())
         tokens = tokens_between(text, cuts)
         forms = [key_of(text[start:stop]) for start, stop, _ in tokens]
         for number, form in enumerate(forms):
@@ -66,20 +66,23 @@ class Tokenizer:
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> Self:
-        found = cls(**content)
-        for weights in (found.cuts, found.expands):
+        tokenizer = cls(**content)
+        for weights in (tokenizer.cuts, tokenizer.expands):
             if any(type(weight) is not int for weight in weights.values()):
                 raise ValueError("a weight of its tokenizer is not a whole number")
-        if type(found.spaced_words) is not bool or not isinstance(found.lexicon, list):
+        if type(tokenizer.spaced_words) is not bool or not isinstance(tokenizer.lexicon, list):
             raise ValueError("its tokenizer's `spaced_words` or `lexicon` is of the wrong kind")
         if any(
-            not isinstance(words, list) or len(words) < 2 for words in found.expansions.values()
+            not isinstance(words, list) or len(words) < 2 for words in tokenizer.expansions.values()
         ):
             raise ValueError("a multi-word token of its tokenizer has fewer than two words")
-        for word in (*found.lexicon, *(w for words in found.expansions.values() for w in words)):
+        for word in (
+            *tokenizer.lexicon,
+            *(w for words in tokenizer.expansions.values() for w in words),
+        ):
             if not isinstance(word, str) or not word.strip() or not word.isprintable():
                 raise ValueError(f"{word!r:.40} in its tokenizer is no word")
-        return found
+        return tokenizer
 
 
 def key_of(form: str) -> str:
@@ -97,8 +100,8 @@ def _cased(words: Sequence[str], form: str) -> tuple[str, ...]:
 
 @cache
 def _kind(letter: str) -> str:
-    found = _KINDS.match(letter)
-    return str(found.lastgroup) if found else letter[0]
+    match = _KINDS.match(letter)
+    return str(match.lastgroup) if match else letter[0]
 
 
 @lru_cache(maxsize=4096)
@@ -110,11 +113,11 @@ def gap_features(
     text: str, lexicon: Collection[str]
 ) -> Iterator[tuple[tuple[int, int], list[str]]]:
     """For each gap between two visible characters: where it starts and ends, and its features."""
-    found = letters(text)
-    places = [*[0] * _REACH, *(place for place, _ in found)]
+    placed = letters(text)
+    places = [*[0] * _REACH, *(place for place, _ in placed)]
     edge = ["\n"] * _REACH
-    shown = [*edge, *(letter.lower() for _, letter in found), *edge]
-    kinds = "".join([*edge, *(_kind(letter) for _, letter in found), *edge])
+    shown = [*edge, *(letter.lower() for _, letter in placed), *edge]
+    kinds = "".join([*edge, *(_kind(letter) for _, letter in placed), *edge])
     general, known = general_cuts(text), _lexicon_marks(shown, lexicon)
     grams = {n: ["".join(shown[i : i + n]) for i in range(len(shown))] for n in (1, 2, 3)}
     for after in range(_REACH + 1, len(places)):

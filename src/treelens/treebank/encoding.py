@@ -79,20 +79,20 @@ def _decode(data: bytes, source: str) -> str:
         raise TreelensError(f"{source} is an archive or an office file: save it as UTF-8 text")
     # Nearly any bytes are valid unmarked UTF-16, but real text in it holds zero bytes.
     unmarked = ["utf_16_le", "utf_16_be"] if b"\0" in data else []
-    found = from_bytes(
+    decoded = from_bytes(
         data,
         cp_isolation=["utf_8", "utf_16", "utf_32", *unmarked],
         threshold=100,
         preemptive_behaviour=False,
         enable_fallback=False,
     ).best()
-    if found is None:
+    if decoded is None:
         cause = (
             "not valid UTF-8, UTF-16 or UTF-32. If the file has a legacy encoding, such as Latin-1 "
             "or Windows-1252, convert it: iconv -f WINDOWS-1252 -t UTF-8"
         )
         raise InputError(source, [Fault(_line_of(data.decode(errors="replace"), "\ufffd"), cause)])
-    text = str(found)
+    text = str(decoded)
     if "\0" in text:
         cause = "a NUL character: the file is binary or mixes encodings; save it as UTF-8 text"
         raise InputError(source, [Fault(_line_of(text, "\0"), cause)])

@@ -66,8 +66,8 @@ def _id_faults(rows: Sequence[Row]) -> Iterator[Fault]:
         yield Fault(token_line, f"the range ends at {token_end}, past the last word ({last_word})")
 
 
-def _why(found: int, last_word: int) -> str:
-    if found == 1:
+def _why(given_id: int, last_word: int) -> str:
+    if given_id == 1:
         return "; is the blank line between two sentences missing?"
     return "; a blank line starts a new sentence" if last_word == 0 else ""
 

@@ -48,7 +48,7 @@ def followed_relations(run: CheckpointFindings, setup: Setup) -> list[str]:
     commonest = dict.fromkeys(
         row["relation"] for row in sorted(rows, key=lambda row: -row["items"])
     )
-    found = [relation for relation in commonest if relation not in (ANY_RELATION, "punct")]
+    relations = [relation for relation in commonest if relation not in (ANY_RELATION, "punct")]
     if run.scheme(setup).modifiable:
-        return [relation for relation in NON_CLAUSAL if relation in found]
-    return found[:_MOST_RELATIONS]
+        return [relation for relation in NON_CLAUSAL if relation in relations]
+    return relations[:_MOST_RELATIONS]

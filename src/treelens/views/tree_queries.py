@@ -37,8 +37,8 @@ class TreeQueries(Findings):
         """`best-chain` is the better of left and right."""
         names = [method.replace("best", side) for side in ("left", "right")]
         match = {"experiment": "trees", "root": root} | other
-        found = (self.estimate(setup, method=name, **match) for name in names)
-        return max(filter(None, found), key=lambda estimate: estimate.value, default=None)
+        chains = (self.estimate(setup, method=name, **match) for name in names)
+        return max(filter(None, chains), key=lambda estimate: estimate.value, default=None)
 
     def depacc(self, setup: Setup, relation: str | None = None, **other: Any) -> Score | None:
         """Of ensembles: for a relation or a group of them, by default the scheme's main group.

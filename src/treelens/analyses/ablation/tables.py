@@ -31,10 +31,10 @@ def ablation_values(
     run: RunData, setup: Setup, paradigm: str, relation: str
 ) -> dict[str, list[float]]:
     """By method and metric, such as `intact margin`. Empty if no pair could be scored."""
-    found: dict[str, list[float]] = {}
+    values: dict[str, list[float]] = {}
     for row in run.find(setup, experiment="ablation", paradigm=paradigm, relation=relation):
-        found.setdefault(f"{row['method']} {row['metric']}", []).append(row["value"])
-    return found
+        values.setdefault(f"{row['method']} {row['metric']}", []).append(row["value"])
+    return values
 
 
 def ablation_scores(run: RunData) -> Table:

@@ -84,7 +84,7 @@ def _examples(
     lengths = [covered.words for covered in store.coverage]
     index = store.model.index(head["layer"], head["head"])
     wanted = {"hit"} if head["depacc"] == 100 else {"hit", "miss"} if head["depacc"] else {"miss"}
-    found: dict[str, dict[str, Any]] = {}
+    examples: dict[str, dict[str, Any]] = {}
     for arc in sorted(
         range(arcs.size), key=lambda n: abs(lengths[arcs.sentence[n]] - _EXAMPLE_WORDS)
     ):
@@ -98,10 +98,12 @@ def _examples(
             "target": target,
         }
         example["shares"] = (100 * widen(attention[index, reader])).round().astype(int).tolist()
-        found.setdefault("hit" if peaks_of(attention)[index, reader] == target else "miss", example)
-        if found.keys() >= wanted:
+        examples.setdefault(
+            "hit" if peaks_of(attention)[index, reader] == target else "miss", example
+        )
+        if examples.keys() >= wanted:
             break
-    return found
+    return examples
 
 
 def cell_id(setup: Setup, relation: str) -> str:

@@ -47,12 +47,12 @@ def study_relation_differences(run: RunData) -> Table:
     rows: list[list[Cell]] = []
     notes = []
     for language in run.grid.rival_languages:
-        found = read_differences(run, language, "relation")
-        for row in found.to_dict("records"):
+        differences = read_differences(run, language, "relation")
+        for row in differences.to_dict("records"):
             rows.append([language, row["model_a"], row["model_b"], row["relation"], *_tested(row)])
         name = run.language_name(language)
         notes.append(
-            f"In {name}, intervals and p are corrected for {len(found)} tests (Bonferroni)."
+            f"In {name}, intervals and p are corrected for {len(differences)} tests (Bonferroni)."
         )
     return Table(["Language", "Model A", "Model B", "Relation", *_TESTED], rows, " ".join(notes))
 
@@ -61,11 +61,11 @@ def study_head_differences(run: RunData) -> Table:
     rows: list[list[Cell]] = []
     notes = []
     for language in run.grid.rival_languages:
-        found, name = read_differences(run, language, "head"), run.language_name(language)
-        if found.empty:
+        differences, name = read_differences(run, language, "head"), run.language_name(language)
+        if differences.empty:
             notes.append(f"In {name}, no two models have the same shape.")
             continue
-        sure = found[found["better"] != NO_SURE_DIFFERENCE]
+        sure = differences[differences["better"] != NO_SURE_DIFFERENCE]
         largest = sure.sort_values("difference", key=abs, ascending=False).head(_HEADS_SHOWN)
         for row in largest.to_dict("records"):
             head = f"{row['layer']:.0f}-{row['head']:.0f} {row['direction']}"
@@ -73,7 +73,8 @@ def study_head_differences(run: RunData) -> Table:
                 [language, row["model_a"], row["model_b"], row["relation"], head, *_tested(row)]
             )
         notes.append(
-            f"In {name}, {len(sure):,} of {len(found):,} differences are sure after a correction "
+            f"In {name}, {len(sure):,} of {len(differences):,} differences are sure after a "
+            f"correction "
             f"for them all (Bonferroni). The {len(largest)} largest stand here, and every one is "
             f"in differences/{language}.tsv."
         )

@@ -27,7 +27,7 @@ def suites(layout: Layout) -> dict[str, list[str]]:
     """The files of each of `judge.suites`, by a name that can stand in a path."""
     from treelens.grammar.sources import files_named  # slow to import
 
-    found: dict[str, list[str]] = {}
+    files_by_suite: dict[str, list[str]] = {}
     for given in layout.settings["judge"]["suites"]:
         if Path(given).expanduser().exists():
             files = list(map(str, files_named(given)))
@@ -37,8 +37,8 @@ def suites(layout: Layout) -> dict[str, list[str]]:
             raise TreelensError(
                 f"config: judge.suites has {given}, which is no suite and holds no pairs"
             )
-        found[model_key(Path(given).stem, [AGREEMENT, *found])] = files
-    return found
+        files_by_suite[model_key(Path(given).stem, [AGREEMENT, *files_by_suite])] = files
+    return files_by_suite
 
 
 def judged(layout: Layout) -> list[tuple[Setup, str]]:

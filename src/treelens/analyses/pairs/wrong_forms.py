@@ -199,7 +199,9 @@ def _is_pinned(lexicon: Lexicon, candidate: Candidate) -> bool:
     for word in arc.controller.dependents("det", "amod"):
         if word is not arc.target and word.value(candidate.feature) == candidate.value:
             readings = lexicon.analyses.get(word.key, Counter())
-            wrongly = sum(n for found, n in readings.items() if allows(found.feats, wrong, wrong))
+            wrongly = sum(
+                n for reading, n in readings.items() if allows(reading.feats, wrong, wrong)
+            )
             if readings.total() >= _WELL_ATTESTED and wrongly <= _SLIP_SHARE * readings.total():
                 return True
     return False

@@ -37,8 +37,8 @@ def ensembles_figure7_ensemble_size(run: TreeQueries) -> Figure:
         for axes, direction in zip(row, DIRECTIONS, strict=True):
             for relation, colour, marker in zip(relations, cycle(COLOURS), cycle(MARKERS)):
                 match = {"relation": relation, "direction": direction, "scheme": "modified"}
-                found = run.find(run.focus, experiment="depacc", size=run.grid.size, **match)
-                if points := sorted((point["heads"], point["value"]) for point in found):
+                scores = run.find(run.focus, experiment="depacc", size=run.grid.size, **match)
+                if points := sorted((point["heads"], point["value"]) for point in scores):
                     sizes, values = zip(*points, strict=True)
                     axes.plot(
                         sizes, values, color=colour, marker=marker, markersize=4, label=relation

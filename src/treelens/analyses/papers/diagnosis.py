@@ -44,9 +44,9 @@ def diagnose(
 
     def reselect(chosen: Sequence[int]) -> EnsembleScorer | None:
         part = training.of_sentences(chosen)
-        found = select_ensembles(part, scorer.pooled) if part.has_arcs else {}
-        pooled = tuple(relation for relation in scorer.pooled if found.get(relation))
-        return EnsembleScorer(found, pooled) if pooled else None
+        selected = select_ensembles(part, scorer.pooled) if part.has_arcs else {}
+        pooled = tuple(relation for relation in scorer.pooled if selected.get(relation))
+        return EnsembleScorer(selected, pooled) if pooled else None
 
     scorer = cast(EnsembleScorer, parser.scorer)
     trees = parse(scorer)

@@ -59,8 +59,8 @@ def choose_example(run: RunData, setup: Setup, relations: Sequence[str]) -> Exam
     store = AttentionStore(run.layout.store(setup, "evaluation"), [s.words for s in sentences])
 
     def merit(number: int) -> tuple[int, int, int]:
-        found = [r for r in map(relation_of, sentences[number].labels) if r in relations]
-        return -max(len(sentences[number]), _LONGEST), len(set(found)), len(found)
+        present = [r for r in map(relation_of, sentences[number].labels) if r in relations]
+        return -max(len(sentences[number]), _LONGEST), len(set(present)), len(present)
 
     best = max(range(len(sentences)), key=merit)
     return Example(sentences[best], widen(store[best].between), store.model)

@@ -51,10 +51,12 @@ class Reproduction(NamedTuple):
 
 class PaperFindings(TreeQueries):
     def answer(self) -> Iterator[str]:
-        found = list(reproductions(self))
-        comparable = [figure for figure in found if not figure.changes]
+        own_figures = list(reproductions(self))
+        comparable = [figure for figure in own_figures if not figure.changes]
         if not comparable:
-            changes = ", ".join(dict.fromkeys(name for figure in found for name in figure.changes))
+            changes = ", ".join(
+                dict.fromkeys(name for figure in own_figures for name in figure.changes)
+            )
             yield (
                 f"This run differs from the papers' set-up ({changes or 'languages or models'}), "
                 "so it does not say whether they reproduce."
@@ -116,8 +118,8 @@ def reproductions(run: TreeQueries) -> Iterator[Reproduction]:
         keys = [
             key for key, model in run.settings["models"].items() if model["name"] == entry["model"]
         ]
-        found = (_ours(run, Setup(entry["language"], key), match) for key in keys)
-        if ours := next(filter(None, found), None):
+        candidates = (_ours(run, Setup(entry["language"], key), match) for key in keys)
+        if ours := next(filter(None, candidates), None):
             usual_key = next(
                 k for k, model in defaults["models"].items() if model["name"] == entry["model"]
             )
@@ -129,7 +131,7 @@ def reproductions(run: TreeQueries) -> Iterator[Reproduction]:
 
 
 def comparison_published(run: TreeQueries) -> Table:
-    found = {tuple(figure.entry.values()): figure for figure in reproductions(run)}
+    by_entry = {tuple(figure.entry.values()): figure for figure in reproductions(run)}
     rows: list[list[Cell]] = []
     for entry in _published():
         named: list[Cell] = [
@@ -138,7 +140,7 @@ def comparison_published(run: TreeQueries) -> Table:
             entry["language"],
         ]
         published = float(entry["published"])
-        if figure := found.get(tuple(entry.values())):
+        if figure := by_entry.get(tuple(entry.values())):
             ours = figure.ours
             judged: list[Cell] = [None if figure.changes else figure.gap, figure.verdict]
             rows.append(

@@ -26,7 +26,7 @@ def score_tasks(
     def compute(missing: list[int]) -> Iterator[tuple[int, Arrays]]:
         scores = deletion_shifts.score_deletions(model, [tasks[n] for n in missing], layers)
         return enumerate(
-            [np.array(list(found)), np.array(list(found.values()))] for found in scores
+            [np.array(list(by_span)), np.array(list(by_span.values()))] for by_span in scores
         )
 
     def content_of(number: int) -> object:

@@ -62,6 +62,6 @@ def score_shard(
     start = time.process_time()
     scores = score_tasks(model, [tasks[i] for i in mine], layers)
     log.info("on %s; CPU seconds in the model: %.1f", model.device, time.process_time() - start)
-    by_sentence = {chosen[i]: found for i, found in zip(mine, scores, strict=True)}
+    by_sentence = {chosen[i]: by_span for i, by_span in zip(mine, scores, strict=True)}
     windowed = sorted(n for n in by_sentence if coverage[n].windowed)
     return SpanScores(model.info, layers, words_digest(sentences), windowed, by_sentence)

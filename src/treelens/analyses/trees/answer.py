@@ -30,8 +30,10 @@ def on_trees(run: TreeQueries, setup: Setup) -> Answer | None:
         _CONTROLS[n]: run.trees(run.control(setup, n), method) for n in run.settings["controls"]
     }
     controls["chain"] = run.chain(setup, "best-chain", usual_root(method))
-    found = {name: control for name, control in controls.items() if control}
-    rivals = {name: gap_between(ours, c) for name, c in found.items() if name != _CONTROLS["nonce"]}
+    scored = {name: control for name, control in controls.items() if control}
+    rivals = {
+        name: gap_between(ours, c) for name, c in scored.items() if name != _CONTROLS["nonce"]
+    }
     unbeaten = [name for name, gap in rivals.items() if not (gap.is_sure and gap.value > 0)]
     how = (
         "A probe on its attention finds"
@@ -45,11 +47,11 @@ def on_trees(run: TreeQueries, setup: Setup) -> Answer | None:
         name, relation = min(rivals, key=lambda name: rivals[name].value), "more"
     sentence = (
         f"{how} the parent of {ours.value:.0f}% of words. That is {relation} than the "
-        f"{found[name].value:.0f}% of {_RIVALS[name]}, the strongest comparison."
+        f"{scored[name].value:.0f}% of {_RIVALS[name]}, the strongest comparison."
     )
-    if nonce := found.get(_CONTROLS["nonce"]):
+    if nonce := scored.get(_CONTROLS["nonce"]):
         sentence += f" With senseless words in the same sentences it finds {nonce.value:.0f}%."
-    marks = [Mark("model", ours), *(Mark(name, c, True) for name, c in found.items())]
+    marks = [Mark("model", ours), *(Mark(name, c, True) for name, c in scored.items())]
     item = "study_trees" if STUDY.is_met(run.layout) else "beyond_methods"
     return Answer(
         setup,
@@ -64,13 +66,13 @@ def on_trees(run: TreeQueries, setup: Setup) -> Answer | None:
 def on_rivals(run: TreeQueries, language: str) -> str:
     """From the same tests as the table of differences."""
     wanted = (EVALUATION, _headline(run), "uas")
-    found = [c for c in comparisons(run, language) if (c.test, c.method, c.metric) == wanted]
+    tests = [c for c in comparisons(run, language) if (c.test, c.method, c.metric) == wanted]
     parts = []
-    for a, b, *_, gap in sorted(found, key=lambda each: each.gap.p)[:_LISTED]:
+    for a, b, *_, gap in sorted(tests, key=lambda each: each.gap.p)[:_LISTED]:
         size = f"{a.model} less {b.model}: {cell_text(gap.in_points)} points of UAS"
         if gap.is_sure:
             parts.append(f"{gap.better(a.model, b.model)} gives the better trees ({size})")
         else:
             parts.append(f"there is no sure difference in trees ({size})")
-    more = f" The table of differences has all {len(found)}." if len(found) > _LISTED else ""
+    more = f" The table of differences has all {len(tests)}." if len(tests) > _LISTED else ""
     return f"In {run.language_name(language)}, {listed(parts)}.{more}" if parts else ""

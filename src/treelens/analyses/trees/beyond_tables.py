@@ -98,9 +98,9 @@ def beyond_carrying_heads(run: TreeQueries) -> Table:
     parser = load_parser(run.layout.parser(run.grid.headline(run.focus, "weighted")))
     scorer = cast(WeightedScorer, parser.scorer)
     used = open_corpus(*run.layout.corpus(run.focus, "selection")).first(parser.about["sentences"])
-    found = rank_carriers(scorer, used.features, used.sentences, run.scheme(run.focus))
+    carriers = rank_carriers(scorer, used.features, used.sentences, run.scheme(run.focus))
     rows: list[list[Cell]] = []
-    for label, (arcs, ranked) in found.items():
+    for label, (arcs, ranked) in carriers.items():
         cells: list[Cell] = [None] * len(_PLACES)
         for place, ((head, direction), gain, seen) in enumerate(ranked[: len(_PLACES)]):
             layer, number = parser.model.locate(head)

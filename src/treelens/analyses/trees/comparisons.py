@@ -20,8 +20,8 @@ class Comparison(NamedTuple):
 
 def comparisons(run: TreeQueries, language: str) -> list[Comparison]:
     """A language's tests are corrected together."""
-    found = list(_each_alone(run, language))
-    return [each._replace(gap=each.gap.among(len(found))) for each in found]
+    tests = list(_each_alone(run, language))
+    return [each._replace(gap=each.gap.among(len(tests))) for each in tests]
 
 
 def _each_alone(run: TreeQueries, language: str) -> Iterator[Comparison]:

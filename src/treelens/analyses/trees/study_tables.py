@@ -66,8 +66,8 @@ def study_differences(run: TreeQueries) -> Table:
     rows: list[list[Cell]] = []
     notes = []
     for language in run.grid.rival_languages:
-        found = comparisons(run, language)
-        for a, b, test, method, metric, gap in found:
+        tests = comparisons(run, language)
+        for a, b, test, method, metric, gap in tests:
             if metric == "depacc_mean":
                 name, scores = "DepAcc over its baseline", [run.gain(side, test) for side in (a, b)]
             else:
@@ -80,7 +80,7 @@ def study_differences(run: TreeQueries) -> Table:
             )
         name = run.language_name(language)
         notes.append(
-            f"In {name}, intervals and p are corrected for {len(found)} tests (Bonferroni)."
+            f"In {name}, intervals and p are corrected for {len(tests)} tests (Bonferroni)."
         )
     columns = ["Language", "Test set", "Model A", "Model B", "Score", "A", "B", "Difference", "p"]
     return Table([*columns, "Better", *_COVERAGE], rows, " ".join(notes))

@@ -38,38 +38,38 @@ Ensembles = Mapping[str, Mapping[str, Ensemble]]
 
 
 def fit(training: Training) -> Fitted:
-    found = select_ensembles(training)
-    missing = [r for r in RELATIONS if r not in found] if training.scheme is UD else []
+    selected = select_ensembles(training)
+    missing = [r for r in RELATIONS if r not in selected] if training.scheme is UD else []
     if missing:
         log.info("left out, having no example: %s", ", ".join(missing))
     main = training.scheme.groups_in(training.sentences)[training.scheme.main_group]
-    return Fitted(pool(found, main), "mst", {"missing_labels": missing})
+    return Fitted(pool(selected, main), "mst", {"missing_labels": missing})
 
 
-def pool(found: Ensembles, relations: Sequence[str]) -> "EnsembleScorer":
+def pool(selected: Ensembles, relations: Sequence[str]) -> "EnsembleScorer":
     """A scorer over those of `relations` that have heads, or failing that over unlabelled arcs."""
-    pooled = tuple(relation for relation in relations if found.get(relation))
-    if not pooled and not found.get(ANY_RELATION):
+    pooled = tuple(relation for relation in relations if selected.get(relation))
+    if not pooled and not selected.get(ANY_RELATION):
         raise TreelensError("no head finds any arc of the selection sentences: use more of them")
-    return EnsembleScorer(found, pooled or (ANY_RELATION,))
+    return EnsembleScorer(selected, pooled or (ANY_RELATION,))
 
 
 def select_ensembles(training: Training, relations: Sequence[str] | None = None) -> Ensembles:
     """For each relation that occurs, an ensemble in each direction in which a head finds an arc."""
     flat = FlatAttention(training.features)
-    found: dict[str, dict[str, Ensemble]] = {}
+    selected: dict[str, dict[str, Ensemble]] = {}
     for relation, arcs in arcs_by_relation(training.sentences, training.scheme).items():
         if relations is not None and relation not in relations:
             continue
-        found[relation] = {}
+        selected[relation] = {}
         for direction in DIRECTIONS:
             visible = arcs.visible(direction, flat.causal)
             if not visible.size:
                 continue
             ensemble = greedy_ensemble(flat.contests(visible, direction), training.ensemble_size)
             if ensemble.depacc > 0:
-                found[relation][direction] = ensemble._replace(share=visible.size / arcs.size)
-    return found
+                selected[relation][direction] = ensemble._replace(share=visible.size / arcs.size)
+    return selected
 
 
 def greedy_ensemble(contests: Contests, size: int) -> Ensemble:

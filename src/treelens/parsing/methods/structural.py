@@ -69,11 +69,11 @@ def gradient(weights: Floats, batch: Batch, distances: list[Floats], rank: int) 
     """Of each sentence's mean L1 loss, and of the labels' negative log-likelihood."""
     mapped, logits = np.split(batch.states @ weights, [rank], axis=1)
     points = batch.padded(mapped)
-    found = _squared_distances(points)
-    signs = np.zeros_like(found)
+    predicted = _squared_distances(points)
+    signs = np.zeros_like(predicted)
     for row, number in enumerate(batch.numbers):
         n = len(distances[number])
-        signs[row, :n, :n] = np.sign(found[row, :n, :n] - distances[number]) / n**2
+        signs[row, :n, :n] = np.sign(predicted[row, :n, :n] - distances[number]) / n**2
     pulls = 4 * (signs.sum(2, keepdims=True) * points - signs @ points)
     label_errors = fitting.softmax_errors(logits, batch.labels)
     return batch.states.T @ np.hstack([pulls[batch.present], label_errors])

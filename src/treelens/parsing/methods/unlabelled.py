@@ -33,13 +33,13 @@ def select_single_head(
     """The head whose own trees are best (Raganato and Tiedemann 2018)."""
 
     def hits(heads: list[int], step: int) -> list[int]:
-        found = np.zeros(len(heads), int)
+        hits_by_head = np.zeros(len(heads), int)
         for matrices, sentence in zip(attention[::step], sentences[::step], strict=True):
             gold = np.array(sentence.heads)
             for row, matrix in enumerate(widen(matrices.matrices(heads))):
                 scores = matrix if direction == "d2p" else matrix.T
-                found[row] += (spanning_tree(scores, int(gold.argmin())) == gold).sum()
-        return found.tolist()
+                hits_by_head[row] += (spanning_tree(scores, int(gold.argmin())) == gold).sum()
+        return hits_by_head.tolist()
 
     first_round = hits(list(range(len(attention[0].between))), max(1, len(sentences) // 100))
     finalists = np.argsort(-np.array(first_round), kind="stable")[:_FINALISTS].tolist()

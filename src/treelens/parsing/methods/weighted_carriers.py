@@ -52,12 +52,12 @@ def rank_carriers(
                     seen[side, code] += 1
     particular = pair - pair.mean(1, keepdims=True)
     contribution = particular.clip(min=0) * lift.clip(min=0) / np.maximum(arcs, 1)[:, None]
-    found = {}
+    carriers = {}
     for code, label in enumerate(scorer.labels):
         ranked = [
             (Reading(head, DIRECTIONS[side]), float(value), int(seen[side, code]))
             for (side, head), value in np.ndenumerate(contribution[:, code])
             if value > 0
         ]
-        found[label] = Carriers(int(arcs[code]), sorted(ranked, key=lambda entry: -entry[1]))
-    return found
+        carriers[label] = Carriers(int(arcs[code]), sorted(ranked, key=lambda entry: -entry[1]))
+    return carriers

@@ -1,0 +1,198 @@
+import csv
+import io
+import json
+
+import pandas as pd
+import pytest
+
+from treelens.errors import TreelensError
+from treelens.grammar.pair_files import read_pairs
+from treelens.grammar.sources import paradigms_in, read_sets, read_sources
+from treelens.options.grammar import PairFormat
+
+PAIRS = [("We saw the cat .", "We saw a cats ."), ('"Hi," Zoë says; yes.', '"Hi," Zoë say; yes.')]
+
+
+def table_of(separator, names=("Sentence_Good ", "sentence_bad"), **options):
+    text = io.StringIO()
+    rows = [["PID", *names], *(["p", *pair] for pair in PAIRS), [""] * 3]
+    csv.writer(text, delimiter=separator, **options).writerows(rows)
+    return text.getvalue()
+
+
+def json_lines(good="sentence_good", bad="sentence_bad"):
+    return "".join(json.dumps({good: a, bad: b}) + "\n" for a, b in PAIRS)
+
+
+def sentences(pairs):
+    return [pair[:2] for pair in pairs]
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(json_lines(), json_lines("good_sentence", "bad_sentence")),
+        json.dumps([json.loads(line) for line in json_lines().splitlines()], indent=2),
+        *map(table_of, ",;\t"),
+        "sep=;\nMy pairs\n" + table_of(";"),
+        table_of("\t", quotechar=None, quoting=csv.QUOTE_NONE),
+        table_of(",", ("source_sentence", "target_sentence")),
+        table_of("\t", ("sen", "wrong_sen")),
+        "".join(f"True\t{good}\nFalse\t{bad}\n" for good, bad in PAIRS),
+    ],
+    ids=range(11),
+)
+def test_pairs_as_people_publish_and_save_them(tmp_path, text, encoding):
+    (tmp_path / "pairs").write_bytes(text.encode(encoding))
+    assert sentences(read_pairs(tmp_path / "pairs")) == PAIRS
+
+
+def test_a_layout_or_named_columns_say_which_is_good(tmp_path):
+    (tmp_path / "lines").write_text("".join(f"{bad}\n{good}\n" for good, bad in PAIRS))
+    assert sentences(read_pairs(tmp_path / "lines", PairFormat(layout="bad-first"))) == PAIRS
+    (tmp_path / "table").write_text(table_of(",", ("a", "b")))
+    assert sentences(read_pairs(tmp_path / "table", PairFormat(good="b", bad="a"))) == [
+        p[::-1] for p in PAIRS
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("sentence_good,sentence_bad\nYes, he is.,Yes, he are.", "pairs:2: too many columns"),
+        ("good,bad\na,b", "one column each of sentence_good and sentence_bad, and has: good, bad"),
+        ("source_sentence,target_sentence\na,b", "has: source_sentence"),
+        (json_lines("a", "b"), "has: a, b"),
+        ("he is\nhe are\n", "which sentence comes first"),
+        ("True\the is\nTrue\tit is\nFalse\tit are", "pairs:1: no False line"),
+        ("True\the is\tchecked\nFalse\the are", "pairs:1: the line has more than a mark"),
+        (json_lines() + '{"sentence_good": "a"}', "pairs:3: sentence_bad is missing"),
+        (json_lines()[:-9], "pairs:2: the line is not"),
+        ("", "is empty"),
+    ],
+)
+def test_bad_pairs_are_refused_with_their_line(tmp_path, text, message):
+    (tmp_path / "pairs").write_text(text)
+    with pytest.raises(TreelensError, match=message):
+        read_pairs(tmp_path / "pairs")
+
+
+def test_a_folder_gives_a_paradigm_for_each_file_or_uid(tmp_path):
+    for name, text in {
+        "a.jsonl": json_lines(),
+        "b.csv": table_of(","),
+        "c.tsv": table_of("\t"),
+        "README.txt": "hi",
+    }.items():
+        (tmp_path / name).write_text(text)
+    assert paradigms(tmp_path) == {"a": 2, "b/p": 2, "c/p": 2}
+
+
+def test_records_and_frames_are_read_by_their_names():
+    records = [{"sentence_bad": bad, "sentence_good": good} for good, bad in PAIRS]
+    for given in (records, pd.DataFrame(records)):
+        assert sentences(read_sources(given, PairFormat())["given"]) == PAIRS
+    with pytest.raises(TreelensError, match="a good sentence and then a bad one"):
+        read_sources([{"a", "b"}], PairFormat())
+
+
+def paradigms(given):
+    return {each.name: len(each.items) for each in paradigms_in(read_sets(given, PairFormat()))}
+
+
+PLAIN = [("Owls hunt.", "Owls hunts."), ("It rains.", "It rain."), ("We sing.", "We sings.")]
+HEADER = "sentence_good\tsentence_bad\n"
+
+
+def rows(pattern, pairs=PLAIN):
+    return "".join(pattern.format(*pair, n=n) + "\n" for n, pair in enumerate(pairs))
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (HEADER + rows("{0}\t*{1}"), {}),
+        (
+            HEADER
+            + rows("{0}\t{1}", PLAIN[:1])
+            + "Sentence_Bad\tsentence_good\n"
+            + rows("{1}\t{0}", PLAIN[1:]),
+            {},
+        ),
+        (rows("{0},{1}"), {"layout": "good-first"}),
+        ("item,kind,sentence\n" + rows("{n},ungrammatical,{1}") + rows("{n},grammatical,{0}"), {}),
+        (
+            "id;ok;words\n" + rows("{n};1;{0}\n{n};0;{1}"),
+            {"item": "id", "text": "words", "good_when": "ok=1"},
+        ),
+        (
+            "a,b,label\n" + rows("{0},{1},0", PLAIN[:2]) + rows("{1},{0},1", PLAIN[2:]),
+            {"good": "a", "bad": "b", "good_when": "label=0"},
+        ),
+    ],
+    ids=["starred", "joined", "no header", "a row each", "named rows", "labelled"],
+)
+def test_a_file_as_people_type_it_gives_its_clean_twin(tmp_path, text, options):
+    (tmp_path / "pairs").write_text(text)
+    assert sentences(read_pairs(tmp_path / "pairs", PairFormat(**options))) == PLAIN
+
+
+def test_a_prefix_and_a_form_on_each_row(tmp_path):
+    lines = ["constr_id\tsent_id\tform\tclass\tprefix\tsent"]
+    lines += [
+        f"0\t0\t{form}\t{mark}\tOld owls\tOld owls hunt . <eos>"
+        for form, mark in (("hunts", "wrong"), ("hunt", "correct"))
+    ]
+    (tmp_path / "pairs.tab").write_text("\n".join(lines))
+    assert sentences(read_pairs(tmp_path / "pairs.tab")) == [
+        ("Old owls hunt .", "Old owls hunts .")
+    ]
+
+
+def test_a_quotation_mark_joins_lines_only_within_a_cell(tmp_path):
+    (tmp_path / "typed").write_text(f'{HEADER}"Owls hunt.\tOwls hunts.\nIt rains."\tIt rain.\n')
+    assert [pair.good for pair in read_pairs(tmp_path / "typed")] == ['"Owls hunt.', 'It rains."']
+    (tmp_path / "saved").write_text(f'{HEADER}"Owls\nhunt."\tOwls hunts.\n')
+    assert sentences(read_pairs(tmp_path / "saved")) == PLAIN[:1]
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        ("a,b,label\nx,y,0\nz,w,1\n", {}, "`label` says which"),
+        ("a,b,label\nx,y,0\nz,w,1\n", {"good": "a", "bad": "b"}, "`label` in .* seems to say"),
+        (
+            "a,b,label\nx,y,0\nz,w,1\n",
+            {"good": "a", "bad": "b", "good_when": "label=a"},
+            "must have the value",
+        ),
+        (HEADER + "*It rain.\tIt rains.\n", {}, "swapped"),
+        (HEADER + "The {noun} runs.\tThe {noun} run.\n", {}, "holds templates"),
+        ('{"sentence_good": "a \\ud83d", "sentence_bad": "b"}', {}, "lone surrogate"),
+        (
+            "item,kind,sentence\n1,good,a\n1,bad,b\n2,good,c\n",
+            {},
+            "pairs:4: its item has no bad row",
+        ),
+    ],
+)
+def test_what_is_ambiguous_is_refused_by_its_cause(tmp_path, text, options, message):
+    (tmp_path / "pairs").write_text(text)
+    with pytest.raises(TreelensError, match=message):
+        read_pairs(tmp_path / "pairs", PairFormat(**options))
+
+
+def test_every_sheet_of_an_excel_file_is_read(tmp_path):
+    with pd.ExcelWriter(tmp_path / "p.xlsx") as book:
+        pd.DataFrame({"notes": ["made in May"]}).to_excel(book, sheet_name="about", index=False)
+        for name, pairs in (("a", PLAIN[:1]), ("b", PLAIN[1:])):
+            pd.DataFrame(pairs, columns=HEADER.split()).to_excel(book, sheet_name=name, index=False)
+    assert sentences(read_pairs(tmp_path / "p.xlsx")) == PLAIN
+
+
+def test_paradigms_come_from_folders_below_and_never_from_a_numbering(tmp_path):
+    (tmp_path / "deep/er").mkdir(parents=True)
+    (tmp_path / "deep/er/numbered.tsv").write_text("PID\t" + HEADER + rows("{n}\t{0}\t{1}"))
+    (tmp_path / "named.tsv").write_text("Paradigm\t" + HEADER + rows("easy\t{0}\t{1}"))
+    assert paradigms(tmp_path) == {"numbered": 3, "easy": 3}
