@@ -192,7 +192,7 @@ trace:
   kind: nsubj_Number
   # A seeded sample of so many to rank the heads, and of as many to measure them.
   pairs: 80
-  # The same for one kind of each further phenomenon. 0 leaves those out.
+  # The same for one kind of each further phenomenon. 0 leaves those out. Word order takes at most 12.
   other_pairs: 20
   top: 12
   controls: 20

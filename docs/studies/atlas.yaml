@@ -33,5 +33,5 @@ languages:
 selection_sentences: 100
 test_sentences: 100
 controls: []
-judge: {pairs: 20, order_pairs: 10}
-trace: {pairs: 40, path_pairs: 24, other_pairs: 0, transfer: 0}
+judge: {pairs: 18, order_pairs: 10}
+trace: {pairs: 32, path_pairs: 20, other_pairs: 0, transfer: 0}

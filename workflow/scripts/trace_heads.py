@@ -22,6 +22,9 @@ from treelens.plan.job_model import load_job_model
 from treelens.scores.frame import write_frame
 from treelens.scores.rows import Row, not_asked, reading_with
 
+# Each costs a masked model several times as much as another pair.
+_ORDER_PAIRS = 12
+
 
 def trace_language(job: Job, settings: TraceSettings) -> Trace:
     selection, test = (
@@ -44,7 +47,7 @@ def trace_language(job: Job, settings: TraceSettings) -> Trace:
                 options,
                 replacement="mean",
                 scoring="word",
-                pairs=min(options.pairs, settings.other_pairs or TraceSettings().other_pairs),
+                pairs=min(options.pairs, _ORDER_PAIRS),
             )
         relation = selection[kind][0].text("relation")
         has_heads = table is not None and relation in set(table["relation"])
@@ -58,7 +61,7 @@ def trace_language(job: Job, settings: TraceSettings) -> Trace:
                     *sides,
                     options,
                     tracking,
-                    each_alone=False,
+                    in_full=False,
                     path_pairs=settings.path_pairs,
                 )
             )

@@ -64,7 +64,9 @@ class TraceFindings(Findings):
                 marks.append(Mark(f"{count} random", control.estimate, True))
             parts = [
                 f"{opening}: {kind.finding[0].lower()}{kind.finding[1:]}",
-                "" if kind.exceeds_controls else "Random heads are not ruled out.",
+                "Random heads are not ruled out."
+                if kind.controls and not kind.exceeds_controls
+                else "",
                 f"The best heads are {', '.join(map(head_name, kind.heads[:_NAMED_HEADS]))} "
                 f"(layer-head).",
                 kind.route.sentence if kind.route else "",

@@ -49,10 +49,15 @@ def trace_kind(
     tracking: HeadChoice | None = None,
     *,
     by: Sequence[str] = (),
-    each_alone: bool = True,
+    in_full: bool = True,
     path_pairs: int | None = None,
 ) -> Traced:
-    """Without `test`, half of the selection is held out. `path_pairs` limits the path's pairs."""
+    """Without `test`, half of the selection is held out.
+
+    in_full: also measure what no verdict rests on: each head alone, and controls where none is
+        claimed
+    path_pairs: how many of the test pairs the path takes
+    """
     from treelens.interventions.effects import estimate_effects
 
     replacement = choose_replacement(options.replacement, selection, model.info.causal)
@@ -85,7 +90,7 @@ def trace_kind(
 
     sizes = sorted({2**n for n in range(len(heads).bit_length())} | {len(heads)})
     sets = [*(heads[:size] for size in sizes), *([tracking.heads] if tracking else [])]
-    sets += [[head] for head in heads if each_alone]
+    sets += [[head] for head in heads if in_full]
     intact, *margins = margins_without(tested, sets, effects.means)
     before = tested.measure(intact, intact)
     points = [tested.measure(intact, *each) for each in zip(margins, sets, strict=True)]
@@ -94,21 +99,20 @@ def trace_kind(
 
     obstacle = why_no_verdict(tested) or (None if before.low > CHANCE else at_chance(before))
     turn = (
-        Turn(len(curve) - 1, False, obstacle)
+        Turn(len(curve) - 1, False, obstacle, is_claim=False)
         if obstacle
         else find_turn(before, curve, values, replacement)
     )
     named, at_named = curve[turn.place], margins[turn.place]
-    drawn = draw_controls(
-        named.heads, model.info.heads, options.controls if each_alone or not obstacle else 0
-    )
+    wanted = options.controls if in_full or turn.is_claim else 0
+    drawn = draw_controls(named.heads, model.info.heads, wanted)
     by_control = margins_without(tested, drawn, effects.means)[1:]
     controls = [tested.measure(intact, *each) for each in zip(by_control, drawn, strict=True)]
     control_test = against_controls(tested, named, controls, options.controls)
 
     path: list[PathCell] = []
     route = None
-    if has_path and (each_alone or not obstacle):
+    if has_path and (in_full or not obstacle):
         on_path = trial(tested.pairs, path_pairs, effects.means.values) if path_pairs else tested
         path, route = trace_path(kind, on_path, effects, heads, obstacle)
     result = KindTrace(
@@ -126,7 +130,9 @@ def trace_kind(
         traceable=not obstacle,
         turned_by=len(named.heads) if turn.holds else None,
         finding=turn.finding,
-        verdict=obstacle or f"{turn.finding} {control_test.verdict}",
+        verdict=f"{turn.finding} {control_test.verdict}"
+        if wanted and not obstacle
+        else turn.finding,
         values=values[turn.place],
         groups=tested.by_columns(by, intact, at_named),
         tracking=_overlap(model.info, heads, tracking, points[len(sizes)]) if tracking else None,

@@ -11,13 +11,16 @@ CHANCE = 50
 
 
 class Turn(NamedTuple):
-    """`place` is the point of the curve that the verdict names, and `holds` whether it is
-    for all.
+    """
+    place: the point of the curve that the verdict names
+    holds: whether those heads turn the model for every value
+    is_claim: whether the finding says anything of them, which controls must then bear out
     """
 
     place: int
     holds: bool
     finding: str
+    is_claim: bool = True
 
 
 def find_turn(
@@ -39,7 +42,7 @@ def find_turn(
             f"No small set of heads surely makes the model prefer the bad sentence: with the best "
             f"{_count(curve[-1])} changed, accuracy goes {_course(intact, curve[-1])}."
         )
-        return Turn(len(curve) - 1, False, finding)
+        return Turn(len(curve) - 1, False, finding, is_claim=False)
     holds = len(turned[place]) == len(judged[place]) >= min(2, len(values[place]))
     opening = f"Changing {_count(curve[place])} turns the model to the bad sentence"
     if not values[0]:
