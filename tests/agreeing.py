@@ -69,8 +69,10 @@ def plain_terms(tokenizer, text, pll="word"):
 
 
 def plain_log(network, ids, position, piece):
+    """`piece` may be a list, for the probability of any of them."""
     with torch.no_grad():
-        return network(torch.tensor([ids])).logits[0, position].log_softmax(0)[piece].item()
+        logs = network(torch.tensor([ids])).logits[0, position].log_softmax(0)
+    return logs[piece].reshape(-1).logsumexp(0).item()
 
 
 def plain_score(network, tokenizer, text, pll="word", span=None):

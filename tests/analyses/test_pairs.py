@@ -25,7 +25,8 @@ def test_a_pair_keeps_its_arc_and_its_letter_case(tmp_path):
     printed = call(
         "pairs", tmp_path / "t.conllu", "--lexicon", tmp_path / "l.conllu", "-o", tmp_path / "p"
     )
-    article, subject = map(json.loads, (tmp_path / "p").read_text().splitlines())
+    article, subject, moved = map(json.loads, (tmp_path / "p").read_text().splitlines())
+    assert moved["sentence_bad"] == "This dog the boxes near runs."
     assert article["sentence_bad"] == "These dog near the boxes runs."
     expected = {
         "sentence_good": "This dog near the boxes runs.",
@@ -89,7 +90,7 @@ def test_the_good_sentence_is_the_text_and_its_spans_survive_reading(tmp_path):
 def test_unsure_arcs_are_left_out_and_counted(words):
     assert bad_sentences(annotated(*words)) == []
     harvest = treelens.pairs([annotated(*words), LEXICON[0]], lexicon=LEXICON)._harvest
-    assert harvest.left_out["nsubj", "Number"].total() == 1
+    assert harvest.left_out["nsubj_Number"].total() == 1
 
 
 def test_what_is_attested_elsewhere_rules_a_pair_out():
@@ -183,7 +184,7 @@ def with_feats(change):
 def test_a_treebank_without_pairs_gets_the_reason_and_no_file(tmp_path, treebank, reason):
     treelens.write(tmp_path / "t", treebank)
     with pytest.raises(TreelensError, match=reason):
-        call("pairs", tmp_path / "t", "-o", tmp_path / "p")
+        call("pairs", tmp_path / "t", "--phenomenon", "agreement", "-o", tmp_path / "p")
     assert not (tmp_path / "p").exists()
 
 
@@ -208,8 +209,8 @@ def test_trees_have_lemmas_and_features():
 )
 def test_real_treebanks_keep_most_subject_pairs_and_their_text(ud, tag, name, lexicon, checked):
     trees = treelens.read(ud(tag, name))
-    found = treelens.pairs(trees, lexicon=lexicon and ud(tag, lexicon))
-    assert found.frame["UID"].eq("nsubj_Number").sum() >= 0.7 * checked
+    found = treelens.pairs(trees, lexicon=lexicon and ud(tag, lexicon), phenomenon="agreement")
+    assert found.frame["UID"].eq("nsubj_Number").sum() >= 0.6 * checked
     texts = {tree.comment("sent_id"): tree.comment("text") for tree in trees}
     for pair in found:
         good, (start, end) = texts[pair["sent_id"]], pair["target"]

@@ -67,7 +67,7 @@ def test_shards_cover_every_task_at_similar_cost():
     assert max(loads) < 1.05 * min(loads)
 
 
-@pytest.mark.parametrize("family", ["bert", "gpt2", "t5"])
+@pytest.mark.parametrize("family", ["bert", "t5"])
 def test_no_sentence_is_lost(family, tiny, caplog):
     sentences = [["Snow"], ["Snow", "fell", "."], ["old"] * 7, ["old"] * 125]
     one, short, long, beyond = trees = treelens.reducibility(
@@ -85,8 +85,6 @@ def test_a_layer_that_the_model_lacks(tiny):
         treelens.reducibility(["Snow fell."], tiny("bert"), layers=[3])
 
 
-def test_layers_of_different_widths_are_refused(tiny):
-    with pytest.raises(treelens.TreelensError, match="differ in width"):
-        treelens.reducibility(["Owls hunt mice"], tiny("opt"))
-    (tree,) = treelens.reducibility(["Owls hunt mice"], tiny("opt"), layers=[-3, -2])
-    assert min(tree.reducibility[:2]) > 0
+def test_a_causal_model_is_refused(tiny):
+    with pytest.raises(treelens.TreelensError, match="would measure position"):
+        treelens.reducibility(["Owls hunt mice"], tiny("gpt2"))

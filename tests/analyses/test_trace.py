@@ -120,6 +120,9 @@ def test_effects_equal_plain_hooks_and_estimates_equal_finite_differences(
 ):
     plain = PlainHooks(family)
     selection, test = three_valued(records[::23]), three_valued(records[5::37])
+    selection = [
+        r for r in selection if r["sentence_good"] not in {t["sentence_good"] for t in test}
+    ]
     found = treelens.trace(selection, plain.model, test=test, with_=replacement, top=3, controls=2)
     means = {value: plain.mean([r for r in selection if r["value"] == value]) for value in "abc"}
     overall = plain.mean(selection) * (replacement == "mean")
@@ -242,7 +245,7 @@ def test_pairs_that_a_causal_model_cannot_fairly_be_asked_are_counted(records):
     ]
     found = treelens.trace(records[20:28], model, test=[*unfair, *records[2:6]], top=1, controls=0)
     assert (found.pairs, sorted(found.reasons.values()), found.p) == (4, [1, 1], None)
-    assert "Brackets hold" in str(found) and "controls each" not in str(found)
+    assert "only 4 pairs" in str(found) and "Margin" not in str(found)
 
 
 def test_pairs_without_values_take_the_mean_and_refuse_a_swap(records):

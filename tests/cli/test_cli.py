@@ -1,13 +1,17 @@
 import json
+import shlex
 import shutil
 import subprocess
 import sys
 
 import pytest
+import typer
 from udtools.validator import Validator
 
 import treelens
-from helpers import EVALUATION, SELECTION, is_projective, is_tree, treelens_command
+from helpers import EVALUATION, SELECTION, call, is_projective, is_tree, treelens_command
+from treelens.cli.groups import GROUPS
+from treelens.cli.main import app
 from treelens.cli.run import snakemake_arguments
 
 
@@ -42,8 +46,9 @@ def test_parsing_writes_valid_conllu_and_the_library_agrees(parser_file, tmp_pat
     assert parser.parse_all(treelens.read(EVALUATION), gold_root=True) == treelens.read(output)
 
 
-def test_the_recorded_decoder_is_used_unless_another_is_asked_for(parser_file):
-    parser, sentences = treelens.load(parser_file), treelens.read(EVALUATION)
+def test_the_recorded_decoder_is_used_unless_another_is_asked_for(tiny):
+    parser = treelens.select(SELECTION, tiny("bert"), method="ensembles")
+    sentences = treelens.read(EVALUATION)
     recorded, mst, projective = (
         parser.parse_all(sentences, decoder=d) for d in (None, "mst", "projective")
     )
@@ -116,3 +121,15 @@ def test_run_finds_packaged_profiles_and_keeps_both_overlays(tmp_path, monkeypat
     assert (overlay, users) == (f"{profile}/overlay.yaml", "my.yaml") and profile.endswith(
         "profiles/demo"
     )
+
+
+def test_the_help_groups_the_commands_and_each_example_is_a_valid_call():
+    commands = typer.main.get_command(app).commands
+    listing = call("--help")
+    for question, members in GROUPS.items():
+        assert question in listing
+        for function, example in members:
+            name = function.__name__
+            assert f"treelens {name} {example}".strip() in call(name, "--help")
+            commands[name].make_context(name, shlex.split(example))
+    assert len(commands) == sum(map(len, GROUPS.values()))

@@ -10,6 +10,7 @@ import tiny_models
 import treelens
 from agreeing import plain_log, plain_terms
 from treelens.errors import TreelensError
+from treelens.grammar.boundaries import piece_classes
 from treelens.grammar.roles import ROLES
 from treelens.grammar.sources import read_sources
 from treelens.grammar.terms import plan_pair
@@ -86,6 +87,8 @@ class Plain:
             hook = module.register_forward_pre_hook(
                 lambda _, given: (changed(given[0]), *given[1:])
             )
+        if term.piece < 0:
+            term = term._replace(piece=piece_classes(self.model)[term.piece].nonzero()[0].tolist())
         with hook:
             return plain_log(self.network, *term)
 

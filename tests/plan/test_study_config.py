@@ -103,8 +103,7 @@ def test_init_pins_knows_the_presets_treebanks_and_never_overwrites(
         "position_": {"name": "./position"},
     }
     assert settings["languages"]["de"]["evaluation"]["name"] == "German-PUD"
-    with pytest.raises(TreelensError, match="replace each FILL-IN"):
-        RunPlan(Grid(settings)).sources("no", "selection")
+    assert settings["languages"]["no"]["evaluation"]["name"].startswith("Norwegian")
 
 
 def test_each_revision_of_a_series_gets_its_own_weights(hub, tiny, tmp_path):

@@ -249,3 +249,47 @@ def test_a_key_and_a_button_go_to_each_error_and_bring_it_into_sight(browse, lon
         page.click("#export-tikz")
     assert download.value.suggested_filename == "doc_1.tex"
     assert r"{\underline{obj}}" in download.value.path().read_text()
+
+
+def test_words_are_found_as_they_are_written(browse, tmp_path):
+    trees = [sentence("I do n't know", [4, 4, 4, 0]), sentence("It cost $ 5,000", [2, 0, 2, 3])]
+    (tmp_path / "p.html").write_text(Explorer("t", trees, 1, []).render(), encoding="utf-8")
+    page = browse(tmp_path / "p.html")
+    for text in ("don't", "don’t", "$5,000"):
+        page.fill("#search", text)
+        assert page.inner_text("#count") == "1 of 2 sentences"
+
+
+def test_the_value_and_the_maps_stay_in_sight(browse, page_file):
+    page = browse(page_file)
+    page.set_viewport_size({"width": 1280, "height": 600})
+    page.locator(".predicted > text").filter(has_not_text="root").first.click()
+    readouts, maps = (
+        [each.bounding_box() for each in page.locator(part).all()]
+        for part in (".readout", "#maps canvas")
+    )
+    assert all(box["y"] >= 0 and box["y"] + box["height"] <= 600 for box in readouts + maps)
+    assert readouts[0]["x"] + readouts[0]["width"] <= maps[1]["x"]
+    assert page.eval_on_selector(".readout", "e => e.scrollWidth <= e.clientWidth")
+
+
+def test_the_next_error_is_that_of_the_parser_that_is_wrong(browse, two_predictions):
+    page = browse(two_predictions / "page.html")
+    page.select_option("#error", "beats-1")
+    page.click("#next-error")
+    assert re.match(r"Error 1 of \d+: b: .*Gold: on", page.inner_text("#arc"))
+    assert page.inner_text("#export-svg") == "Save SVG of a"
+
+
+def test_a_menu_keeps_its_keys_and_is_one_step_of_history(browse, two_predictions):
+    page = browse(two_predictions / "page.html")
+    steps = page.evaluate("history.length")
+    page.focus("#relation")
+    page.keyboard.type("nsubj")
+    assert (page.input_value("#relation"), page.inner_text("#arc")) == ("nsubj", "")
+    page.keyboard.press("ArrowUp")
+    assert page.evaluate("history.length") == steps + 1
+    page.click("#clear")
+    page.eval_on_selector("#list", "list => list.scrollTop = 500")
+    page.select_option("#order", "longest")
+    assert page.eval_on_selector("#list", "list => list.scrollTop") == 0

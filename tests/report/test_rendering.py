@@ -12,6 +12,7 @@ from markdown_it import MarkdownIt
 from helpers import sentence
 from treelens.analyses.papers.attention_figures import Panel, draw_panels
 from treelens.analyses.papers.tree_figures import TreePair, draw_pairs
+from treelens.report.downloads import within_limit
 from treelens.report.drawing import tree_svg
 from treelens.report.latex import to_latex
 from treelens.report.readable import for_reading
@@ -52,7 +53,7 @@ def test_a_column_that_never_changes_moves_to_the_note():
 def test_latex_compiles(tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("pdflatex is not installed")
-    (tmp_path / "t.tex").write_text(to_latex(TABLE), encoding="utf-8")
+    (tmp_path / "t.tex").write_text(to_latex([TABLE]), encoding="utf-8")
     done = subprocess.run(
         ["pdflatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
     )
@@ -83,3 +84,27 @@ def test_figures_have_every_glyph_and_no_maths(tmp_path, kind):
 def test_a_mean_with_a_missing_part_is_missing():
     assert mean_of([ESTIMATE, None]) is None
     assert mean_of([ESTIMATE, Score(70.0, [], ESTIMATE.replicates + 20)]).bounds == (50.5, 69.5)
+
+
+def test_a_table_in_other_scripts_compiles_with_every_letter(tmp_path):
+    if not shutil.which("lualatex"):
+        pytest.skip("lualatex is not installed")
+    table = Table(["Sentence"], [["Ключи здесь"], ["τα κλειδιά"], ["המפתחות כאן"], ["चाबियाँ"]])
+    text = to_latex([table])
+    (tmp_path / "t.tex").write_text(text, encoding="utf-8")
+    done = subprocess.run(
+        ["lualatex", "-halt-on-error", "t.tex"], cwd=tmp_path, capture_output=True, input=b""
+    )
+    assert text.startswith("% !TeX program = lualatex") and done.returncode == 0, done.stdout[
+        -2000:
+    ]
+    assert "Missing character" not in (tmp_path / "t.log").read_text(errors="replace")
+
+
+def test_a_page_that_is_too_large_links_its_largest_files(monkeypatch):
+    monkeypatch.setattr("treelens.report.downloads._LARGEST_PAGE", 500)
+    link = '<a href="data:text/plain;base64,{}" download="n" data-file="{}">'
+    small = link.format("x" * 10, "small.tsv")
+    assert (
+        within_limit(small + link.format("x" * 900, "large.tsv")) == small + '<a href="large.tsv">'
+    )

@@ -64,11 +64,11 @@ def test_each_command_reads_only_what_none_has_read(tiny, tmp_path, read):
 
 
 def test_deletions_and_margins_are_cached(tmp_path, read):
-    model = tiny_models.save("gpt2", tmp_path / "m", task=hf.AutoModelForCausalLM)
+    model = tiny_models.save("bert", tmp_path / "m", task=hf.AutoModelForMaskedLM)
     options = {"heads": treelens.heads(SELECTION, model), "relation": "det", "top": 1}
     for work in (
         lambda: treelens.reducibility([WORDS, ["Snow"]], model, algorithm="d"),
-        lambda: treelens.ablate([("We saw it", "We it saw")], model, **options),
+        lambda: treelens.ablate([("We saw it", "We it saw")], model, **options).to_json(),
     ):
         first, _ = work(), read()
         assert work() == first and read() == 0

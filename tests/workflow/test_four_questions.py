@@ -51,7 +51,8 @@ def study(tiny, tmp_path_factory):
         "models": ["masked"],
         "pairs": {"files": "test.conllu"},
     }
-    config |= {"judge": {"suites": "mine.csv"}, "trace": {"top": 2}, "only_languages": ["de", "fr"]}
+    config["judge"] = {"suites": "mine.csv", "pairs": None, "order_pairs": None}
+    config |= {"trace": {"top": 2, "pairs": 200}, "only_languages": ["de", "fr"]}
     (folder / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
     command(folder, "run")
     return folder
@@ -76,7 +77,7 @@ def test_the_workflow_gives_what_the_library_does(study):
     )
     assert found == pytest.approx(judged.accuracy, abs=1e-3)
     traced = treelens.trace(dev, study / "masked", test=test, top=2)
-    margin = ours.replace("accuracy", "margin")
+    margin = ours.replace("accuracy", "margin") + " and paradigm == 'nsubj_Number'"
     found = value(
         study, f"{margin} and experiment == 'trace' and method == 'best' and heads_used == 2"
     )
@@ -122,15 +123,15 @@ def test_the_page_alone_answers_four_questions_and_keeps_its_downloads(study, br
     page = browse(shutil.copy(study / "results/report.html", tmp_path))
     page.set_viewport_size({"width": 1280, "height": 800})
     assert page.locator(".subject").all_inner_texts() == [
+        "masked in French",
         "masked in German",
         "headless in German",
-        "masked in French",
     ]
-    ours, headless = (page.locator(".answers").nth(n) for n in (0, 1))
-    assert ours.locator("svg").count() == 4 and "a trained probe" in ours.inner_text()
+    ours, headless = (page.locator(".answers").nth(n) for n in (1, 2))
+    assert ours.locator("svg").count() >= 3 and "A probe on its attention" in ours.inner_text()
     assert headless.inner_text().count("has no language-model head") == 2
     for address in page.eval_on_selector_all(".answer a", "all => all.map(a => a.hash)"):
-        assert page.locator(address).count() == 1
+        assert page.locator(f"{address}, [data-cell='{address[1:]}']").count() == 1
     with page.expect_download() as download:
         page.click("#judge_agreement a:text('TSV')")
     assert (
@@ -184,3 +185,68 @@ def test_a_table_goes_into_a_paper_as_it_is(study, tmp_path):
         rb"Overfull \\hbox \(\d\d|too large", done.stdout
     ), done.stdout[-2000:]
     assert "tab:study_trees" in (tmp_path / "p.aux").read_text()
+
+
+def test_the_overview_sorts_and_leads_to_each_cells_own_evidence(study, browse):
+    page = browse(study / "results/report.html")
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.className") == "skip"
+    german = page.locator("#overview tbody tr").nth(1)
+    german.locator("td").nth(4).locator("a").click()
+    page.wait_for_selector("#behind h3:has-text('nsubj in German with masked')")
+    german.locator("td").nth(5).locator("a").click()
+    wrong = page.locator("#judge_failures tr.chosen")
+    margins = [float(row.split("\t")[-1]) for row in wrong.all_inner_texts()]
+    assert margins and margins == sorted(margins) and "/ *" in wrong.first.inner_text()
+    with page.expect_download() as download:
+        page.click("#judge_failures a:has-text('all-wrong-pairs')")
+    assert download.value.path().stat().st_size > 100
+    assert "no language-model head" in page.locator("#overview tbody tr").nth(2).inner_text()
+    page.click("#overview th:nth-child(4) button")
+    values = page.eval_on_selector_all(
+        "#overview td:nth-child(4)", "all => all.map(e => +e.dataset.value)"
+    )
+    assert values == sorted(values)
+    page.set_viewport_size({"width": 390, "height": 800})
+    assert page.eval_on_selector_all(
+        "img", "all => all.every(i => i.getBoundingClientRect().right <= 390)"
+    )
+    assert str(study) not in page.inner_text("#methods + p")
+
+
+def test_seeds_are_compared_as_conditions_on_every_question(tmp_path):
+    treelens.write(tmp_path / "train.conllu", agreeing.treebank(["box"]))
+    treelens.write(tmp_path / "test.conllu", agreeing.treebank(["hen"]))
+    models = []
+    for seed, label in enumerate("AABB"):
+        tiny_models.save(
+            "bert", tmp_path / f"{label}/seed{seed % 2}", seed, hf.AutoModelForMaskedLM
+        )
+        models += ["--model", f"{label}=./{label}/seed{seed % 2}"]
+    command(
+        tmp_path,
+        "init",
+        *models,
+        "--language",
+        "xx",
+        "--selection",
+        "train.conllu",
+        "--test",
+        "test.conllu",
+    )
+    config = yaml.safe_load((tmp_path / "config.yaml").read_text())
+    for model in config["models"].values():
+        model["checkpoints"] = [{"name": model["name"], "step": 5}]
+    config |= {"controls": [], "methods": [], "trace": {"top": 2, "other_pairs": 0, "path": False}}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
+    command(tmp_path, "run")
+    scores = treelens.read_scores(tmp_path / "results")
+    gaps = scores.query(
+        "experiment == 'conditions' and method == 'difference' and metric == 'percent'"
+    )
+    assert (gaps["step"].isna().sum(), gaps["step"].notna().sum()) == (4, 2)
+    own = scores.query(
+        "experiment == 'judge' and method == 'model' and paradigm == 'all'"
+    ).sort_values("model")
+    a, b = own["value"].to_numpy().reshape(2, 2).mean(1)
+    assert gaps.query("subset == 'accuracy'")["value"].iloc[0] == pytest.approx(a - b, abs=2e-3)

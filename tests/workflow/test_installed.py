@@ -72,13 +72,26 @@ def test_the_report_works_offline_in_a_browser(demo, shell, browse):
     assert "not comparable" in page.inner_text("#comparison_published")
 
 
-def test_the_readmes_examples_run_and_print_what_it_shows(demo, shell):
-    readme = (ROOT / "README.md").read_text(encoding="utf-8").partition("## Use")[2]
-    blocks = re.findall(r"```(\w+)\n(.*?)```", readme, re.DOTALL)
+def test_the_readmes_commands_say_how_long_they_take_and_run_as_written(shell, ud):
+    ud("r2.16", "eu_bdt-ud-test")
+    blocks = re.findall(
+        r"```(\w+)\n(.*?)```", (ROOT / "README.md").read_text(encoding="utf-8"), re.DOTALL
+    )
     assert {language for language, _ in blocks} == {"bash", "console", "python", "text"}
     output = ""
     for language, code in blocks:
         if language == "text":
             assert code in output
-        elif language != "console":  # a study takes too long here; test_study.py runs one
+            continue
+        timed = [line for line in code.splitlines() if re.search(r"#.*(second|minute|hour)", line)]
+        assert len(timed) == (1 if language == "python" else len(code.splitlines())), code
+        if code.startswith("make"):
+            for line in timed:
+                subprocess.run(["make", "--dry-run", line.split()[1]], cwd=ROOT, check=True)
+        elif language == "console":  # the study is planned here; test_four_questions.py runs one
+            plan = shell(
+                "mkdir study; cd study\n" + code.replace("treelens run", "treelens run --dry-run")
+            )
+            assert "trace_heads" in plan and "Basque-BDT" in plan
+        else:
             output = shell(code, language)
