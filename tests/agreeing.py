@@ -1,6 +1,7 @@
 """A small treebank with lemmas and features, made from templates, and plain scoring loops."""
 
 import itertools
+import string
 
 import torch
 
@@ -80,3 +81,9 @@ def plain_score(network, tokenizer, text, pll="word", span=None):
     start, end = span or (-1, len(text))
     terms = plain_terms(tokenizer, text, pll)
     return sum(plain_log(network, *term) for (_, last), *term in terms if start < last <= end)
+
+
+def word_ends(tokenizer):
+    """The pieces that go on with no word."""
+    marks = ("Ġ", "▁", *string.punctuation.replace("'", ""))
+    return [n for piece, n in tokenizer.get_vocab().items() if piece.startswith(marks)]

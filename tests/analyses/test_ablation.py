@@ -72,6 +72,7 @@ def test_scores_equal_a_plain_loop_with_the_projection_zeroed(tmp_path, family, 
     task, projection = MODELS[family]
     network, tokenizer = model = tiny_models.build(family, task=task)
     options = {"heads": HEADS, "relation": "obj", "top": 2, "controls": 1, "scoring": scoring}
+    options["with_"] = "zero"
     found = treelens.ablate(PAIRS, tiny_models.save(family, tmp_path, task=task), **options)
     assert treelens.ablate(PAIRS, model, **options).ablated.margin == pytest.approx(
         found.ablated.margin, abs=1e-4
@@ -124,11 +125,11 @@ def test_repeats_count_once_and_a_small_layer_gives_no_verdict():
     assert all(change.low < change.high for change in once.difference.values())
 
 
-def test_text_that_the_model_does_not_know_gives_no_verdict(caplog):
+def test_text_that_the_model_does_not_know_gives_no_verdict():
     model = tiny_models.build("bert", task=hf.AutoModelForMaskedLM)
     pairs = [(f"猫 が {good}", f"猫 が {bad}") for good, bad in many_pairs()]
     found = treelens.ablate(pairs, model, head="1-0", controls=1)
-    assert "unknown to the model" in found.verdict and "cover this language" in caplog.text
+    assert found.verdict.startswith("No verdict: the model does not know this script")
 
 
 def test_a_retry_after_running_out_of_memory_removes_the_same_heads():

@@ -86,7 +86,8 @@ def test_overlap_sud_and_the_notebook(tiny, sample):
     found = treelens.heads(
         as_sud(sample[:20]), tiny("bert"), test=as_sud(sample[15:25]), relation="comp:obj"
     )
-    assert "5 of 10 test sentences are also in the selection" in str(found)
+    assert "5 selection sentences are left out" in " ".join(str(found).split())
+    assert set(found.frame["selection_sentences"]) == {15} and set(found.frame["sentences"]) == {10}
     assert "<td>comp:obj</td>" in found._repr_html_() and "data:image/png" in found._repr_html_()
 
 
@@ -126,13 +127,25 @@ def test_the_tag_baseline_and_its_hard_arcs_equal_a_plain_loop(tiny, sample, fam
         stretch = tags[reader + 1 : target + 1] if target > reader else tags[target:reader]
         return tags[target], target > reader, stretch.count(tags[target])
 
+    def rules(tree, reader, target):
+        return ("this way", *rule(tree, reader, target)), ("back", *rule(tree, target, reader))
+
     for row in frame.query("arcs > 0").sample(40, random_state=0).itertuples():
         examples, arcs = (
             list(plain_arcs(side, row.relation, row.direction, causal))
             for side in (selection, test)
         )
-        ((best, _),) = Counter(rule(selection[n], a, b) for n, a, b in examples).most_common(1)
-        hard = [(n, a, b) for n, a, b in arcs if rule(test[n], a, b) != best]
+        ranked = Counter(each for n, a, b in examples for each in rules(selection[n], a, b))
+        # Where several rules do equally well on the selection, any may be taken.
+        misses = [
+            [(n, a, b) for n, a, b in arcs if best not in rules(test[n], a, b)]
+            for best in ranked
+            if ranked[best] == max(ranked.values())
+        ]
+        assert row.hard_arcs in map(len, misses)
+        if len(misses) > 1:
+            continue
+        (hard,) = misses
         rows = [(attention[n][row.layer, row.head, a], a, b) for n, a, b in hard]
         hits = sum(weights[b] > np.delete(weights, [a, b]).max() for weights, a, b in rows)
         assert row.tag_baseline == pytest.approx(100 - 100 * len(hard) / len(arcs))
@@ -171,5 +184,5 @@ def test_the_tag_baseline_has_its_check_figures(ud):
     selection, test = (ud("r2.6", name) for name in ("en_ewt-ud-dev", "en_pud-ud-test"))
     options = {"test": test, "sentences": 1000, "control": "position", "relation": ["nsubj", "obl"]}
     best = treelens.heads(selection, "position", **options).best().query("direction == 'd2p'")
-    assert best["tag_baseline"].tolist() == pytest.approx([76.7, 69.1], abs=0.05)
-    assert best["tag_rule"].tolist() == ["next verb", "previous verb"]
+    assert best["tag_baseline"].tolist() == pytest.approx([72.7, 69.1], abs=0.05)
+    assert best["tag_rule"].tolist() == ["previous nominal (p2d)", "previous verb (d2p)"]

@@ -9,7 +9,7 @@ import transformers as hf
 import agreeing
 import tiny_models
 import treelens
-from agreeing import plain_log, plain_terms
+from agreeing import plain_log, plain_terms, word_ends
 from helpers import call
 from treelens.analyses.trace.verdicts import find_turn
 from treelens.errors import TreelensError
@@ -50,14 +50,15 @@ class PlainHooks:
 
     def terms(self, record):
         """Each with its sign, and the positions to change."""
-        for side, sign in (("good", 1), ("bad", -1)):
-            start = record["target"][0] - 1
+        sides, start = [], record["target"][0] - 1
+        for side in ("good", "bad"):
             every = plain_terms(self.tokenizer, record[f"sentence_{side}"])
-            terms = [
-                term
-                for (_, end), *term in every
-                if start < end <= start + 1 + len(record[f"word_{side}"])
-            ]
+            stop = start + 1 + len(record[f"word_{side}"])
+            sides.append([term for (_, end), *term in every if start < end <= stop])
+        is_nested = all(good[2] == bad[2] for good, bad in zip(*sides, strict=False))
+        for sign, terms in zip((1, -1), sides, strict=True):
+            if is_nested and not self.tokenizer.mask_token:
+                terms.append([terms[-1][0], terms[-1][1] + 1, word_ends(self.tokenizer)])
             for term in terms:
                 yield sign, term, [term[1]] if self.tokenizer.mask_token else [t[1] for t in terms]
 
@@ -224,7 +225,7 @@ def test_the_command_traces_each_kind_beside_the_tracking_heads(planted, tmp_pat
     assert found["tracking"]["expected"] == pytest.approx(4 * 4 / 48)
     table = pd.read_csv(tmp_path / "c.tsv", sep="\t")
     assert (len(table), table["exact"].sum()) == (96, 8) and table["depacc"].notna().all()
-    assert "highest DepAcc for nsubj" in " ".join(call(*command).split())
+    assert "most often attend along this relation" in " ".join(call(*command).split())
 
 
 def test_a_model_at_chance_has_nothing_to_trace(records):

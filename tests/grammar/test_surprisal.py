@@ -56,7 +56,7 @@ def test_the_probabilities_of_all_words_sum_to_at_most_one():
     config = hf.GPT2Config(
         vocab_size=6, n_embd=8, n_layer=1, n_head=2, bos_token_id=0, eos_token_id=0
     )
-    model = hf.GPT2LMHeadModel(config), tokenizer
+    model = hf.GPT2LMHeadModel(config).eval(), tokenizer
     words = ["".join(letters) for n in range(1, 8) for letters in itertools.product("ab", repeat=n)]
     frame = treelens.surprisal([["ab", word] for word in words], model).query("position == 1")
     # The rest goes to the end of the text, a lone space, and words of more than seven letters.
@@ -125,8 +125,8 @@ def test_a_column_a_frame_and_a_file_are_read_as_one_text(tmp_path):
 
 def test_the_model_reads_the_text_as_it_is_written():
     model = causal()
-    tree = sentence("We saw bre ad .").with_misc("SpaceAfter", [None, None, "No", "No", None])
-    for given, text in ((tree, "We saw bread."), ([["猫", "が", "寝る"]], "猫が寝る")):
+    tree = sentence("We saw th e .").with_misc("SpaceAfter", [None, None, "No", "No", None])
+    for given, text in ((tree, "We saw the."), ([["猫", "が", "寝る"]], "猫が寝る")):
         frame = treelens.surprisal(given, model, boundary="none")
         assert frame["surprisal"].sum(skipna=False) == pytest.approx(
             -plain_score(*model, text), abs=1e-3

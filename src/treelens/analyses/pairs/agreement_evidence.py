@@ -27,9 +27,7 @@ Tally = Counter[tuple[str, str]]
 
 
 def conditions_of(arc: Arc) -> list[tuple[Any, ...]]:
-    """What agreement may depend on: the first always counts, and each other is tried if it
-    fails.
-    """
+    """What agreement may depend on. The first always counts, and the others refine it."""
     controller = arc.controller
     if not arc.clause:
         return [(arc.controller_is_first,)]
@@ -54,9 +52,11 @@ class AgreementEvidence:
             lambda: defaultdict(Counter)
         )
         self._shown: dict[tuple[str, str, str, str | None], Counter[str]] = defaultdict(Counter)
-        self._matches: Counter[tuple[str, str, str, bool]] = Counter()
-        self._notional_plurals: set[str] = set()
-        self._singular_subjects = 0
+        # By relation, feature and the controller's lemma: the condition, and whether they match.
+        self._matches: dict[tuple[str, str, str], Counter[tuple[Any, bool]]] = defaultdict(Counter)
+        # By condition: each subject's lemma, and whether its verb is plural.
+        self._singular_subjects: dict[Any, list[tuple[str, bool]]] = defaultdict(list)
+        self._is_free = cache(self._find_free)
         self.other_forms: dict[Any, tuple[str, str | None]] = {}
         self._wrong_under = cache(self._find_wrong)
         self.suffixes = cache(partial(suffixes_by_ending, lexicon))
@@ -70,25 +70,25 @@ class AgreementEvidence:
                     if (taken := arc.target.value(name)) and given:
                         for condition in conditions:
                             self._tallies[arc.relation, name][condition][given, taken] += 1
-                        self._note_lemma(arc, name, given, taken)
+                        self._note_lemma(arc, name, conditions[1], given, taken)
                     elif taken and feature in _INHERENT and not arc.clause:
                         self._shown[_noun_key(arc, feature)][taken] += 1
 
-    def _note_lemma(self, arc: Arc, feature: str, given: str, taken: str) -> None:
-        self._matches[arc.relation, feature, arc.controller.lemma, given == taken] += 1
-        if (arc.relation, feature, given) == (
-            "nsubj",
-            "Number",
-            "Sing",
-        ) and arc.controller.upos != "PRON":
-            self._singular_subjects += 1
-            self._notional_plurals.update([arc.controller.lemma] * (taken == "Plur"))
+    def _note_lemma(self, arc: Arc, name: str, condition: Any, given: str, taken: str) -> None:
+        lemma = arc.controller.lemma
+        self._matches[arc.relation, name, lemma][condition, given == taken] += 1
+        is_singular_subject = (arc.relation, name, given) == ("nsubj", "Number", "Sing")
+        if is_singular_subject and arc.controller.upos != "PRON":
+            self._singular_subjects[condition].append((lemma, taken == "Plur"))
+
+    def _find_free(self, relation: str, name: str, condition: Any) -> bool:
+        """Whether nothing agrees under the condition, so that a mismatch says nothing of a noun."""
+        tally = self.tallies[relation, name][condition]
+        return tally.total() >= _ENOUGH_KEEPING and bool(_why_no_agreement(tally))
 
     @cached_property
     def tallies(self) -> dict[tuple[str, str], dict[Any, Tally]]:
-        """With the nouns that are not annotated: each use's value is set against its noun's
-        others.
-        """
+        """With nouns that are not annotated, whose every use is set against their other uses."""
         for (relation, feature, *_), shown in self._shown.items():
             for given, taken in product(shown, repeat=2) if shown.total() > 1 else ():
                 count = shown[given] * (shown[taken] - (given == taken)) // (shown.total() - 1)
@@ -156,16 +156,24 @@ class AgreementEvidence:
 
     def takes_either_value(self, arc: Arc, name: str) -> bool:
         """As `staff` does in number."""
-        wrong, right = (
-            self._matches[arc.relation, name, arc.controller.lemma, match]
-            for match in (False, True)
-        )
-        return "[" not in name and wrong > _MOST_SLIPS * (wrong + right)
+        uses: Counter[bool] = Counter()
+        for (condition, match), n in self._matches[
+            arc.relation, name, arc.controller.lemma
+        ].items():
+            uses[match] += 0 if self._is_free(arc.relation, name, condition) else n
+        return "[" not in name and uses[False] > _MOST_SLIPS * uses.total()
 
-    @property
+    @cached_property
     def has_notional_plurals(self) -> bool:
         """Whether a singular that means a group, or an honoured person, may take a plural verb."""
-        return len(self._notional_plurals) >= max(3, 0.004 * self._singular_subjects)
+        subjects = [
+            subject
+            for condition, seen in self._singular_subjects.items()
+            if not self._is_free("nsubj", "Number", condition)
+            for subject in seen
+        ]
+        with_plural = {lemma for lemma, is_plural in subjects if is_plural}
+        return len(with_plural) >= max(3, 0.004 * len(subjects))
 
 
 def _noun_key(arc: Arc, feature: str) -> tuple[str, str, str, str | None]:
