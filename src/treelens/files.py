@@ -167,7 +167,6 @@ def parse_versioned(data: bytes, source: PathLike, kind: str, version: int) -> d
     if stored_version > version:
         raise TreelensError(
             f"{source} has the newer {kind} format version {stored_version}, and this treelens "
-            f"reads up "
-            f"to version {version}: upgrade treelens"
+            f"reads up to version {version}: upgrade treelens"
         )
     return content

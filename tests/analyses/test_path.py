@@ -22,9 +22,7 @@ def records():
 
 
 def two_steps(records):
-    """In `This dog near the box runs`, head 0-1 takes the number to `near`, and head 1-2 on
-    to `box`.
-    """
+    """In `This dog near the box runs`, head 0-1 takes the number to `near`, and 1-2 to `box`."""
     words = sorted(
         {word for r in records for word in r["sentence_good"].replace(".", " .").split()}
     )

@@ -9,6 +9,7 @@ import tiny_models
 import treelens
 from helpers import SELECTION, call
 from treelens.models.source import ModelSource
+from treelens.options.models import Loading
 
 WORDS = ["The", "old", "kettle"]
 CHAT = "{% for m in messages %}<|im_start|>{{ m.role }} {{ m.content }}<|im_end|>{% endfor %}"
@@ -27,7 +28,7 @@ def chat_model(separator="<|endoftext|>", template="$A", in_config=None, **names
 
 
 def start_of(model, **options):
-    with ModelSource(model, **options).open() as opened:
+    with ModelSource(model, Loading(**options)).open() as opened:
         return opened.info.start
 
 

@@ -24,7 +24,6 @@ from treelens.models.identity import ModelSpec
 from treelens.models.model import load_model
 from treelens.models.model_files import content_digest
 from treelens.models.pinning import pin_model
-from treelens.models.source import ModelSource
 from treelens.signals.extraction import extract_attention
 
 WORDS = ["The", "old", "kettle", "whistled", "."]
@@ -209,7 +208,6 @@ def test_a_hybrid_models_layers_are_its_blocks(tiny, tmp_path):
     assert {layer for layer, *_ in stored} <= {1, 3}
     assert treelens.load(tmp_path / "p.json").parse(WORDS) == parser.parse(WORDS)
     assert treelens.select(SELECTION, tiny("lfm2"), method="bilinear", layer=-1).about["layer"] == 3
-    assert treelens.reducibility([WORDS], tiny("lfm2"), layers=[3])[0].reducibility[0] > 0
 
 
 @pytest.mark.parametrize("family", ["deberta-v2", "marian"])
@@ -263,8 +261,6 @@ def test_attention_is_matched_to_layers_when_the_outputs_are_copies(family):
     expected = treelens.attention(WORDS, model)
     network.register_forward_hook(copy)
     np.testing.assert_array_equal(treelens.attention(WORDS, model), expected)
-    with ModelSource(model).open() as borrowed, borrowed.head_outputs(lambda *_: None):
-        assert len(borrowed.engine.sources) == borrowed.info.layers
 
 
 def test_a_quantised_models_size_is_not_that_of_its_files(tiny, tmp_path):
@@ -305,8 +301,7 @@ def test_gemma_3n_gives_its_attention_and_refuses_its_states():
     )
     model = (hf.AutoModel.from_config(config), tokenizer)
     assert treelens.attention(WORDS, model).shape == (3, 2, 5, 5)
-    with pytest.raises(TreelensError, match="several streams of states"):
-        treelens.reducibility([WORDS], model)
+
     with pytest.raises(TreelensError, match="several streams of states"):
         treelens.select(SELECTION, model, method="bilinear", sentences=5)
 

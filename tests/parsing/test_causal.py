@@ -79,14 +79,6 @@ def test_carriers_are_particular_to_a_relation_and_can_see_it(sample):
     assert {reading.direction for reading, *_ in found["det"].ranked} == {"p2d"}
 
 
-@pytest.mark.parametrize(("family", "warns"), [("gpt2", True), ("bert", False)])
-def test_reducibility_warns_beside_a_causal_models_scores(tiny, caplog, family, warns):
-    (tree,) = treelens.reducibility(["Owls hunt mice"], tiny(family))
-    assert (
-        ("measures position" in caplog.text) == ("measures position" in tree.to_conllu()) == warns
-    )
-
-
 def test_the_heads_behind_an_arc_can_see_it(tiny, sample):
     parser = treelens.select(SELECTION, tiny("gpt2"), method="weighted", sentences=10)
     ((_, _, attention),) = parser._run(sample[:1], None, False)

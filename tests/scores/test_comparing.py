@@ -97,7 +97,9 @@ def test_ensembles_cover_suds_own_relations(tiny, sample, tmp_path):
     declaration = "# global.columns = ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC\n"
     path.write_text(declaration + "".join(format_sentences(as_sud(sample))))
     assert "SUD" in call("check", path)
-    call("select", path, "--model", tiny("bert"), "-o", tmp_path / "p.json")
+    call(
+        "select", path, "--model", tiny("bert"), "--method", "ensembles", "-o", tmp_path / "p.json"
+    )
     stored = json.loads((tmp_path / "p.json").read_text())
     assert {"comp:obj", "comp:aux", "subj", "mod"} <= set(stored["scorer"]["pooled"])
     parsed = call("parse", path, "--parser", tmp_path / "p.json")
@@ -146,7 +148,7 @@ def test_the_interval_of_a_mean_takes_in_its_seeds():
 
 
 def test_overlap_follows_the_trees_to_their_score(tiny, sample, tmp_path, caplog):
-    treelens.select(sample[:30], tiny("bert")).save(tmp_path / "p.json")
+    treelens.select(sample[:30], tiny("bert"), method="ensembles").save(tmp_path / "p.json")
     chosen = random.Random(0).sample(sample[20:], 40)
     treelens.write(gold := tmp_path / "gold.conllu", chosen)
     call("parse", gold, "--parser", tmp_path / "p.json", "-o", tmp_path / "out.conllu")

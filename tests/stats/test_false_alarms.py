@@ -146,7 +146,7 @@ def two_models_on_pairs(generator, effect):
 
 def above_chance(generator, effect):
     right = (generator.random(40) < 0.5 + 0.35 * effect).repeat(3).astype(float)
-    return accuracy_interval(right, clusters=np.arange(40).repeat(3))[1] > 50
+    return accuracy_interval(right, clusters=np.arange(40).repeat(3)).low > 50
 
 
 def rate(verdict, effect, trials, **options):
@@ -194,4 +194,4 @@ def test_an_interval_its_p_and_its_verdict_agree(tests):
 
 def test_no_interval_is_empty_for_lack_of_data():
     low, high = mean_gap(np.zeros(12), 100).bounds
-    assert low < -20 and high > 20 and accuracy_interval(np.ones(12))[1] < 80
+    assert low < -20 and high > 20 and accuracy_interval(np.ones(12)).low < 80

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.special
+import scipy.stats
 
 from treelens.stats.gaps import mean_gap
 from treelens.stats.seeds import condition_gap
@@ -36,7 +37,9 @@ def share_sure(seeds, seed_spread, difference=0.0, item_spread=0.3, trials=TRIAL
 @pytest.mark.parametrize("seed_spread", [0, 0.1, 0.5])
 @pytest.mark.parametrize("seeds", [2, 3, 5])
 def test_equal_conditions_are_told_apart_at_most_one_time_in_twenty(seeds, seed_spread):
-    assert share_sure(seeds, seed_spread) <= 0.05
+    false_alarms = round(share_sure(seeds, seed_spread) * TRIALS)
+    # A rate of just under 5% may come out just over it in so many trials.
+    assert scipy.stats.binomtest(false_alarms, TRIALS, 0.05, alternative="greater").pvalue > 0.2
 
 
 def test_three_seeds_find_a_difference_of_eight_points():

@@ -159,9 +159,7 @@ def _sentence_on_each_row(
     source: str,
     pair_format: PairFormat,
 ) -> Entries:
-    """Each bad row is paired with the good row of its item that is most like it in other
-    columns.
-    """
+    """Pair each bad row with its item's good row that is most like it in the other columns."""
     if pair_format.good_when:
         mark, value = _condition(records, names, source, pair_format.good_when)
     else:

@@ -71,9 +71,7 @@ def sliding_windows(count: int, room: int, context: int) -> Iterator[tuple[int, 
 
 
 def _causal_values(model: "Model", texts: Sequence[Encoded]) -> list[Floats]:
-    """For each text (pieces + 1, 4): what `read_windows` gives before each piece, and at
-    the end.
-    """
+    """For each text, (pieces + 1, 4): what `read_windows` gives at each piece and at the end."""
     from treelens.grammar.probabilities import cache_prefix, read_windows
 
     prefix, window = model.tokenizer.prefix, model.tokenizer.own_window
@@ -131,9 +129,7 @@ def _masked_values(model: "Model", texts: Sequence[Encoded], pll: str) -> list[F
 
 
 def _masked_windows(count: int, room: int) -> Iterator[tuple[int, int, int, int]]:
-    """Each window's start, the first piece that it scores, the piece after its last, and
-    its end.
-    """
+    """Each window's start, its first scored piece, the piece after its last, and its end."""
     step = count if count <= room else room // 4
     for first in range(0, count, max(step, 1)):
         start = max(0, min(first - room // 2, count - room))

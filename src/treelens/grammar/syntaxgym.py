@@ -86,9 +86,7 @@ class Formula:
 
 
 def _from_the_left(expression: str) -> str:
-    """With brackets that make `&` and `|` bind alike and from the left, as SyntaxGym's
-    parser does.
-    """
+    """Add brackets, so that `&` and `|` bind alike and from the left, as in SyntaxGym."""
     levels = [""]
     for character in expression:
         if character in "([":

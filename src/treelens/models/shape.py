@@ -13,8 +13,9 @@ PRUNED = "If heads were pruned, set their weights to zero in a model of the full
 
 
 class Shape(NamedTuple):
-    """`sources` holds the innermost modules that return attention, each with its place in their
-    output. It is empty if some layer's attention cannot be traced.
+    """`sources` holds the innermost modules that return attention, and where in their output.
+
+    It is empty if some layer's attention cannot be traced.
     """
 
     layers: int

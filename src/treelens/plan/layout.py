@@ -124,7 +124,9 @@ class Layout:
         return ["selection", *map(role_of, self.grid.tests(language))]
 
     def treebank_settings(self, language: str, role: str) -> dict[str, Any]:
-        """`role` is selection, evaluation, test-NAME, pairs-selection, pairs-evaluation, or an
+        """Where one treebank of a language comes from, and how much of it is taken.
+
+        `role` is selection, evaluation, test-NAME, pairs-selection, pairs-evaluation, or an
         analysis that has a treebank.
         """
         if language not in self.settings["languages"]:
@@ -202,9 +204,7 @@ class Layout:
         return {"name": entry["name"], "revision": entry.get("revision"), "files": files}
 
     def pair_lexicon(self, language: str) -> list[str]:
-        """The treebanks or files of UniMorph that the config names to add forms to a language's
-        pairs.
-        """
+        """The treebanks or UniMorph files that the config names as a language's lexicon."""
         has_one = "lexicon" in self.settings["languages"][language]
         return self.source_paths(language, "lexicon") if has_one else []
 

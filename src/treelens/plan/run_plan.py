@@ -10,8 +10,9 @@ from treelens.plan.sources import Source
 
 
 class RunPlan(Layout):
-    """`targets` gives the analyses to run beside the config's. It is called when first needed,
-    since Snakemake knows its targets only once the Snakefile has been read.
+    """`targets` gives the analyses to run beside the config's.
+
+    It is called late, since Snakemake knows its targets only once the Snakefile has been read.
     """
 
     def __init__(self, grid: Grid, targets: Callable[[], Iterable[str]] = tuple) -> None:

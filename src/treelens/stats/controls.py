@@ -54,8 +54,9 @@ def overlap_by_chance(first: Sequence[Head], second: Sequence[Head], heads_in_la
 
 
 def shared_heads(sets: Sequence[Sequence[Head]], heads_in_layer: int) -> tuple[Floats, Bools]:
-    """For each two sets, the shared heads beyond chance, and whether that is sure (Benjamini and
-    Hochberg).
+    """For each two sets: the shared heads beyond chance, and whether that is sure.
+
+    The false discovery rate is held by Benjamini and Hochberg's rule.
     """
     excess, is_sure = (
         np.full((len(sets), len(sets)), np.nan),

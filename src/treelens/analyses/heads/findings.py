@@ -29,8 +29,7 @@ class HeadFindings(Findings):
         beating = best[best["beats_position"].astype(bool)]
         sentence = (
             f"For {len(beating)} of the {len(best)} commonest relations, one head attends to the "
-            f"related "
-            "word more often than guessing a fixed distance would find it."
+            "related word more often than guessing a fixed distance would find it."
         )
         if best["tag_baseline"].isna().all():
             sentence += (

@@ -74,9 +74,8 @@ def study_head_differences(run: RunData) -> Table:
             )
         notes.append(
             f"In {name}, {len(sure):,} of {len(differences):,} differences are sure after a "
-            f"correction "
-            f"for them all (Bonferroni). The {len(largest)} largest stand here, and every one is "
-            f"in differences/{language}.tsv."
+            f"correction for them all (Bonferroni). The {len(largest)} largest stand here, and "
+            f"every one is in differences/{language}.tsv."
         )
     columns = ["Language", "Model A", "Model B", "Relation", "Head", *_TESTED]
     return Table(columns, rows, " ".join(notes))

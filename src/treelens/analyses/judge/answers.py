@@ -59,9 +59,7 @@ def answer(
     options: JudgeOptions,
     by: Sequence[str] = (),
 ) -> Answers:
-    """`options.pairs` takes the first so many of each paradigm, in each group of the
-    columns `by`.
-    """
+    """`options.pairs` takes the first so many of each paradigm, in each group of `by`."""
     intake = Intake(model, options.scoring, options.pll)
     rows: list[PairRow] = []
     regions: list[PairRow] = []

@@ -74,9 +74,7 @@ def accuracy_gap(first: pd.DataFrame, second: pd.DataFrame) -> tuple[Gap, int] |
 def differences(
     sides: Mapping[str, Sequence[pd.DataFrame]], by: Sequence[str] = ()
 ) -> list[Difference]:
-    """Each side has a frame for each seed. The tests of sets are corrected together, and so are
-    those of groups.
-    """
+    """Each side has a frame for each seed. Sets are corrected together, and so are groups."""
     of_sets: list[tuple[str, str, str, str | None, int, Gap]] = []
     of_groups = of_sets.copy()
     for a, b in combinations(sides, 2):

@@ -85,11 +85,9 @@ class JudgeFindings(Findings):
         )
         yield Statement(
             f"We scored {sample} of each kind ({settings['order_pairs'] or 'all'} for word order, "
-            f"as whole "
-            f"sentences), by the log-probabilities of {', '.join(ways)}. Hard pairs were drawn "
-            f"more "
-            "often, and each pair was weighted by the number that it stands for. Intervals are "
-            "Wilson's."
+            f"as whole sentences), by the log-probabilities of {', '.join(ways)}. Hard pairs were "
+            "drawn more often, and each pair was weighted by the number that it stands for. "
+            "Intervals are Wilson's."
         )
         if any("pll" in row for row in rows):
             yield _MASKING[settings["pll"]]

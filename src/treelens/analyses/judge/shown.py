@@ -182,9 +182,8 @@ def against_the_best(models: Sequence[ModelScore], tests: Sequence[Difference]) 
     )
     return (
         f"{best.name} has the highest accuracy, and on {best.sets[0].name} it is surely above "
-        f"{beaten} of the "
-        f"other {len(models) - 1}. That is about these models alone. To compare recipes, give the "
-        f"seeds of each one label: {option('model', 'LABEL=NAME')}."
+        f"{beaten} of the other {len(models) - 1}. That is about these models alone. To compare "
+        f"recipes, give the seeds of each one label: {option('model', 'LABEL=NAME')}."
     )
 
 

@@ -52,8 +52,8 @@ class AgreementEvidence:
             lambda: defaultdict(Counter)
         )
         self._shown: dict[tuple[str, str, str, str | None], Counter[str]] = defaultdict(Counter)
-        # By relation, feature and the controller's lemma: the condition, and whether they match.
-        self._matches: dict[tuple[str, str, str], Counter[tuple[Any, bool]]] = defaultdict(Counter)
+        # By relation, feature and the controller's lemma: each use's condition and two values.
+        self._uses: dict[tuple[str, str, str], list[tuple[Any, str, str]]] = defaultdict(list)
         # By condition: each subject's lemma, and whether its verb is plural.
         self._singular_subjects: dict[Any, list[tuple[str, bool]]] = defaultdict(list)
         self._is_free = cache(self._find_free)
@@ -76,15 +76,16 @@ class AgreementEvidence:
 
     def _note_lemma(self, arc: Arc, name: str, condition: Any, given: str, taken: str) -> None:
         lemma = arc.controller.lemma
-        self._matches[arc.relation, name, lemma][condition, given == taken] += 1
+        self._uses[arc.relation, name, lemma].append((condition, given, taken))
         is_singular_subject = (arc.relation, name, given) == ("nsubj", "Number", "Sing")
         if is_singular_subject and arc.controller.upos != "PRON":
             self._singular_subjects[condition].append((lemma, taken == "Plur"))
 
-    def _find_free(self, relation: str, name: str, condition: Any) -> bool:
-        """Whether nothing agrees under the condition, so that a mismatch says nothing of a noun."""
+    def _find_free(self, relation: str, name: str, condition: Any, value: str) -> bool:
+        """Whether the value need not be matched there, so a mismatch says nothing of a noun."""
         tally = self.tallies[relation, name][condition]
-        return tally.total() >= _ENOUGH_KEEPING and bool(_why_no_agreement(tally))
+        arcs = _totals(tally, 0)[value]
+        return arcs >= _ENOUGH_KEEPING and tally[value, value] < _LEAST_MATCHING * arcs
 
     @cached_property
     def tallies(self) -> dict[tuple[str, str], dict[Any, Tally]]:
@@ -156,12 +157,12 @@ class AgreementEvidence:
 
     def takes_either_value(self, arc: Arc, name: str) -> bool:
         """As `staff` does in number."""
-        uses: Counter[bool] = Counter()
-        for (condition, match), n in self._matches[
-            arc.relation, name, arc.controller.lemma
-        ].items():
-            uses[match] += 0 if self._is_free(arc.relation, name, condition) else n
-        return "[" not in name and uses[False] > _MOST_SLIPS * uses.total()
+        mismatches = [
+            given != taken
+            for condition, given, taken in self._uses[arc.relation, name, arc.controller.lemma]
+            if not self._is_free(arc.relation, name, condition, given)
+        ]
+        return "[" not in name and sum(mismatches) > _MOST_SLIPS * len(mismatches)
 
     @cached_property
     def has_notional_plurals(self) -> bool:
@@ -169,7 +170,7 @@ class AgreementEvidence:
         subjects = [
             subject
             for condition, seen in self._singular_subjects.items()
-            if not self._is_free("nsubj", "Number", condition)
+            if not self._is_free("nsubj", "Number", condition, "Sing")
             for subject in seen
         ]
         with_plural = {lemma for lemma, is_plural in subjects if is_plural}

@@ -36,9 +36,7 @@ def finite_verbs(clause: Word) -> list[Word]:
 
 
 def marking(arc: Arc, feature: str) -> list[str]:
-    """The target's features that may follow the controller's: `Number`, or a layer like
-    `Number[erg]`.
-    """
+    """The target's features that may follow the controller's, as `Number` or `Number[erg]`."""
     layers = [
         name for name in arc.target.feats if name.startswith(f"{feature}[") and "ps" not in name
     ]

@@ -19,8 +19,7 @@ class PairFindings(Findings):
         files = dict.fromkeys(Path(file["file"]).name for entry in used for file in entry["files"])
         text = (
             "Minimal pairs for agreement (after Jumelet et al., 2025), government and word order "
-            "were made "
-            f"with the treebanks as their own lexicon, from {', '.join(files)}."
+            f"were made with the treebanks as their own lexicon, from {', '.join(files)}."
         )
         return [Statement(text, ["jumelet2025"])]
 

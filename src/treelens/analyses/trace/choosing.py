@@ -20,11 +20,10 @@ def kinds_to_trace(selection: Kinds, test: Kinds, wanted: str) -> list[str]:
     if not enough:
         largest = max(test, key=lambda kind: sizes.get(kind, 0))
         raise Unanswerable(
-            f"the treebanks give too few pairs of any one kind. The largest, {kind_name(largest)}, "
-            f"has {len(selection.get(largest, ()))} to rank the heads and {len(test[largest])} to "
-            f"test "
-            f"them, and each side needs {ENOUGH_PAIRS}. A larger treebank or a `lexicon` would "
-            f"give more"
+            "the treebanks give too few pairs of any one kind. The largest, "
+            f"{kind_name(largest)}, has {len(selection.get(largest, ()))} to rank the heads and "
+            f"{len(test[largest])} to test them, and each side needs {ENOUGH_PAIRS}. A larger "
+            "treebank or a `lexicon` would give more"
         )
     enough.sort(
         key=lambda kind: (kind != wanted, PHENOMENA.index(phenomenon_of(kind)), -sizes[kind])

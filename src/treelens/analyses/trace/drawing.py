@@ -51,9 +51,7 @@ def draw_kinds(kinds: Sequence[tuple[str, KindTrace]], with_paths: bool = True) 
 
 
 def draw_path(axes: Axes, kind: KindTrace, roles: Sequence[str]) -> AxesImage:
-    """A column for each role's state, and a last one for the MLP. The colour is the margin
-    removed.
-    """
+    """A column for each role's state, and one for the MLP. The colour is the margin removed."""
     columns = [*(("state", role) for role in roles), ("mlp", "target")]
     shares = np.full((len(kind.estimates), len(columns)), np.nan)
     for cell in kind.path:

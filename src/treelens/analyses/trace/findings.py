@@ -93,23 +93,19 @@ class TraceFindings(Findings):
             return []
         settings = self.settings["trace"]
         text = (
-            f"To find the heads behind the grammar, a head's output was "
+            "To find the heads behind the grammar, a head's output was "
             f"{_CHANGES[settings['replacement'] or 'swap']} (for word order, replaced by its "
-            f"mean), at the "
-            "positions that predict the word. Heads were ranked by attribution patching on a "
-            "seeded "
-            f"sample of at most {settings['pairs']} pairs of the selection treebank, and the best "
-            f"{settings['top']} were measured exactly on as many of the test treebank, in a "
-            f"permutation "
-            f"test against up to {settings['controls']} random sets with as many heads in each "
-            f"layer."
+            "mean), at the positions that predict the word. Heads were ranked by attribution "
+            f"patching on a seeded sample of at most {settings['pairs']} pairs of the selection "
+            f"treebank, and the best {settings['top']} were measured exactly on as many of the "
+            f"test treebank, in a permutation test against up to {settings['controls']} random "
+            "sets with as many heads in each layer."
         )
         if settings["path"]:
             text += (
                 f" The path was measured on at most {settings['path_pairs']} test pairs, by "
-                f"shifting the "
-                "state that enters each block in the same way, against a shift in a random "
-                "direction."
+                "shifting the state that enters each block in the same way, against a shift in a "
+                "random direction."
             )
         return [Statement(text)]
 
@@ -117,9 +113,7 @@ class TraceFindings(Findings):
         yield from self.stated_caveats(rows)
 
     def measures(self) -> Iterator[Measure]:
-        """With the same count of heads in every model, which the count that a verdict names
-        is not.
-        """
+        """At one count of heads for all models, since each verdict names a count of its own."""
         for setup in self.grid.setups:
             for kind in self.kinds(setup)[:1]:
                 title = (

@@ -126,9 +126,7 @@ def trace_path(
 
 
 def _main_source(trial: PairTrial, effects: "Effects", heads: Sequence[Head]) -> str | None:
-    """The role from which these heads surely take more than half of their effect on the
-    test pairs.
-    """
+    """The role from which these heads surely take over half of their effect on the test pairs."""
     from treelens.interventions.effects import estimate_effects
 
     if not heads:

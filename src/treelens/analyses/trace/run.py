@@ -78,8 +78,7 @@ def trace_kind(
     ):
         raise Unanswerable(
             f"every good sentence is {' or '.join(map(value_name, sorted(set(ranked.values))))}, "
-            f"so "
-            f"there is no other value to swap in. Try {option('replacement', 'mean')}."
+            f"so there is no other value to swap in. Try {option('replacement', 'mean')}."
         )
     roles = [ROLES[role] for role in np.unique(np.concatenate(ranked.terms.roles))]
     has_path = options.path and replacement in ("swap", "patch")

@@ -99,10 +99,10 @@ def _path(kind: KindTrace, route: Route) -> Block:
         for block in sorted({b for b, _ in cells})
     ]
     note = (
-        f"Accuracy / margin when a role's state is changed as it enters the block, or the block's "
+        "Accuracy / margin when a role's state is changed as it enters the block, or the block's "
         f"MLP at the target; intact, {route.accuracy:.0f} / {route.margin:.2f}. Here all "
-        f"{route.pairs} pairs "
-        "count alike. A cell that does not surely beat a random shift is empty."
+        f"{route.pairs} pairs count alike. A cell that does not surely beat a random shift is "
+        "empty."
     )
     return Table(["Block", *columns], rows, note) if rows else ""
 
@@ -114,7 +114,6 @@ def on_tracking(kind: KindTrace) -> str:
     verdict = "more than" if tracking.p < LEVEL else "not surely more than"
     return (
         f"Of the best {len(kind.heads)}, {tracking.shared}{named} are also among the heads that "
-        f"most "
-        f"often attend along this relation, {verdict} the {tracking.expected:.1f} that chance "
-        f"would give (p = {p_text(tracking.p)})."
+        f"most often attend along this relation, {verdict} the {tracking.expected:.1f} that "
+        f"chance would give (p = {p_text(tracking.p)})."
     )

@@ -56,9 +56,7 @@ def find_turn(
 
 
 def _halving(curve: Sequence[Measured]) -> Turn:
-    """Patching takes the margin to zero at most, so the claim is about the share that it
-    removes.
-    """
+    """Patching takes the margin to zero at most, so the claim is about the share removed."""
     halving = (n for n, point in enumerate(curve) if point.effect_low > max(point.margin_high, 0))
     place = next(halving, len(curve) - 1)
     point = curve[place]
