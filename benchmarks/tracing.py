@@ -1,6 +1,6 @@
 """`trace`, as a count of plain passes over its pairs: `tracing.py DEV.jsonl TEST.jsonl`.
 
-The plain pass is a transformers loop over the same inputs of both files, sorted and batched.
+Both files hold one kind of pair. The plain pass is a transformers loop over the same inputs of both files, sorted and batched.
 """
 
 import sys
@@ -10,8 +10,8 @@ import transformers
 
 import treelens
 from common import timed
-from treelens.analyses.trace.sides import take
 from treelens.grammar.pair_files import read_pairs
+from treelens.interventions.trial import PairTrial
 from treelens.models.source import ModelSource
 from treelens.options.models import Loading
 
@@ -36,7 +36,21 @@ def plain_pass(network: torch.nn.Module, inputs: list[tuple[int, ...]]) -> None:
 for name, task in MODELS.items():
     with ModelSource(name, Loading(cache=False)).open(with_head=True) as model:
         model.engine.warm_up()
-        sides = [take(model, read_pairs(path), "word", "swap", PAIRS) for path in sys.argv[1:3]]
+        sides = [
+            PairTrial(model, {"": read_pairs(path)}, "word", "swap", PAIRS) for path in sys.argv[1:3]
+        ]
+        plans = [plan_pair(model, pair, "word") for side in sides for pair in side.pairs]
+    inputs = sorted({term.ids for plan in plans for term in (*plan.good, *plan.bad)}, key=len)
+    network = task.from_pretrained(name)
+    plain = min(timed(plain_pass, network, inputs)[0] for _ in range(2))
+    options = {"test": sys.argv[2], "pairs": PAIRS, "cache": False}
+    ours, with_path = (
+        timed(treelens.trace, sys.argv[1], name, path=path, **options)[0] for path in (False, True)
+    )
+    print(
+        f"{name}, {len(plans)} pairs: {ours:.1f} s, {ours / plain:.1f} passes of {plain:.2f} s. "
+        f"The path adds {(with_path - ours) / plain:.1f} passes"
+    )model, read_pairs(path), "word", "swap", PAIRS) for path in sys.argv[1:3]]
     plans = [plan for side in sides for _, plan in side.planned]
     inputs = sorted({term.ids for plan in plans for term in (*plan.good, *plan.bad)}, key=len)
     plain, _ = timed(plain_pass, task.from_pretrained(name), inputs)

@@ -29,6 +29,12 @@ CASES = {
     "rank pattern": ("llama", CAUSAL, lora(rank_pattern={QUERY: 2}), 0),
     "added token": ("llama", CAUSAL, lora(modules_to_save=["embed_tokens", "lm_head"]), 3),
     "experts": ("mixtral", CAUSAL, lora(target_modules="all-linear"), 0),
+    "parameters": (
+        "llama",
+        CAUSAL,
+        lora(target_modules=[], target_parameters=["q_proj.weight"]),
+        0,
+    ),
     "dora": ("llama", CAUSAL, lora(use_dora=True), 0),
     "ia3": ("llama", CAUSAL, peft.IA3Config(task_type="CAUSAL_LM"), 0),
     "no task": ("bert", hf.AutoModelForMaskedLM, lora(None), 0),

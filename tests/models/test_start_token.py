@@ -1,6 +1,7 @@
 """A base model and its chat model read the same input."""
 
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ import pytest
 import tiny_models
 import treelens
 from helpers import SELECTION, call
+from treelens.models.model_files import SMALL_FILES, WEIGHTS
 from treelens.models.source import ModelSource
 from treelens.options.models import Loading
 
@@ -82,3 +84,16 @@ def test_a_stored_parser_keeps_its_token_and_an_older_one_the_tokenizers(tmp_pat
 @pytest.mark.end_to_end
 def test_smollm2_instruct():
     assert start_of("HuggingFaceTB/SmolLM2-135M-Instruct") == "<|endoftext|>"
+
+
+def test_a_template_in_a_file_of_its_own_is_fetched_and_read(tmp_path):
+    model = chat_model(bos_token="<|im_start|>")
+    for part in model:
+        part.save_pretrained(tmp_path / "hub")
+    assert (tmp_path / "hub/chat_template.jinja").is_file()
+    fetched = tmp_path / "fetched"
+    fetched.mkdir()
+    for pattern in (*SMALL_FILES, *WEIGHTS):
+        for path in (tmp_path / "hub").glob(pattern):
+            shutil.copy(path, fetched)
+    assert start_of(fetched) == start_of(model) == "<|endoftext|>"

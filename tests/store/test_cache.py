@@ -4,12 +4,14 @@ import errno
 import json
 import shutil
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
 
 import diskcache
 import numpy as np
 import pytest
+import torch
 import transformers as hf
 
 import tiny_models
@@ -120,6 +122,39 @@ def test_a_model_in_memory_is_cached_only_if_asked(read):
     model[0].encoder.layer[0].attention.self.query.bias.data += 1
     treelens.attention(WORDS, model, cache=True)
     assert read() == 1
+
+
+@contextmanager
+def swapped_matrices(network):
+    attention = network.encoder.layer[0].attention.self
+    attention.query, attention.key = attention.key, attention.query
+    yield
+
+
+@contextmanager
+def edited_buffer(network):
+    network.embeddings.position_ids.copy_(network.embeddings.position_ids.flip(1))
+    yield
+
+
+def hooked(network):
+    return network.embeddings.register_forward_hook(lambda _, __, states: 3 * states)
+
+
+@pytest.mark.parametrize(
+    "change", [swapped_matrices, edited_buffer, hooked, lambda _: torch.autocast("cpu")]
+)
+def test_a_changed_model_never_gets_the_numbers_of_the_unchanged_one(change, read):
+    network, _ = model = tiny_models.build("bert")
+    treelens.attention(WORDS, model, cache=True)
+    with change(network):
+        read()
+        changed = treelens.attention(WORDS, model, cache=True)
+        assert read() == 1
+        np.testing.assert_array_equal(changed, treelens.attention(WORDS, model))
+    np.testing.assert_array_equal(
+        treelens.attention(WORDS, model, cache=True), treelens.attention(WORDS, model)
+    )
 
 
 def numbers(first, last, computed=None):

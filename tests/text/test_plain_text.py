@@ -50,6 +50,8 @@ def split_words(text, tokenized=False):
         ("a \xad b\u200e", "a|b"),
         ("Write to @oak on example.net ;)", "Write|to|@oak|on|example.net|;)"),
         ("Under .25 in USA:n tiimi at 10:30", "Under|.25|in|USA:n|tiimi|at|10:30"),
+        ("sta' zitto", "sta'|zitto"),
+        ("den 21:a maj", "den|21:a|maj"),
         ("dell'anno, Ayşe'm Mehmet'in", "dell'|anno|,|Ayşe'm|Mehmet'in"),
     ],
 )

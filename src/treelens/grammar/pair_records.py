@@ -58,7 +58,8 @@ def refusal(pair_format: PairFormat, source: str, names: Sequence[str]) -> str:
     wanted = " and ".join((good, bad) if good and bad else KEYS)
     opening = f"{source} must have one column each of {wanted}, and has: {', '.join(names)[:300]}."
     both = f"{option('good', 'COLUMN')} and {option('bad', 'COLUMN')}"
-    if label := next(filter(None, (column_named(name, names) for name in _LABELS)), None):
+    label = next(filter(None, (column_named(name, names) for name in _LABELS)), None)
+    if label and not any(column_named(name, names) for name in ("bad", "ungrammatical")):
         return (
             f"{opening} If `{label}` says which sentence is good, give {both} together with "
             f"{option('good_when', f'{label}=VALUE')}."

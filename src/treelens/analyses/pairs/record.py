@@ -15,8 +15,7 @@ _ITEMS = tables(f"{_HERE}.findings", scores,
     ("pairs_yield", "The minimal pairs",
      "A pair is a sentence of the treebank, and the same sentence with one word in a wrong form or "
      "place. An example has the good words, and after a star the bad ones. An arc is left out "
-     "where "
-     "the changed sentence might still be grammatical, or the treebanks have no other form."),
+     "where the changed sentence might still be grammatical, or the treebanks have no other form."),
 )
 # fmt: on
 
