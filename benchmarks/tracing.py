@@ -1,6 +1,7 @@
 """`trace`, as a count of plain passes over its pairs: `tracing.py DEV.jsonl TEST.jsonl`.
 
-Both files hold one kind of pair. The plain pass is a transformers loop over the same inputs of both files, sorted and batched.
+Both files hold one kind of pair. The plain pass is a transformers loop over the same inputs of both
+files, sorted and batched.
 """
 
 import sys
@@ -11,6 +12,7 @@ import transformers
 import treelens
 from common import timed
 from treelens.grammar.pair_files import read_pairs
+from treelens.grammar.terms import plan_pair
 from treelens.interventions.trial import PairTrial
 from treelens.models.source import ModelSource
 from treelens.options.models import Loading
@@ -37,7 +39,8 @@ for name, task in MODELS.items():
     with ModelSource(name, Loading(cache=False)).open(with_head=True) as model:
         model.engine.warm_up()
         sides = [
-            PairTrial(model, {"": read_pairs(path)}, "word", "swap", PAIRS) for path in sys.argv[1:3]
+            PairTrial(model, {"": read_pairs(path)}, "word", "swap", PAIRS)
+            for path in sys.argv[1:3]
         ]
         plans = [plan_pair(model, pair, "word") for side in sides for pair in side.pairs]
     inputs = sorted({term.ids for plan in plans for term in (*plan.good, *plan.bad)}, key=len)
@@ -50,9 +53,4 @@ for name, task in MODELS.items():
     print(
         f"{name}, {len(plans)} pairs: {ours:.1f} s, {ours / plain:.1f} passes of {plain:.2f} s. "
         f"The path adds {(with_path - ours) / plain:.1f} passes"
-    )model, read_pairs(path), "word", "swap", PAIRS) for path in sys.argv[1:3]]
-    plans = [plan for side in sides for _, plan in side.planned]
-    inputs = sorted({term.ids for plan in plans for term in (*plan.good, *plan.bad)}, key=len)
-    plain, _ = timed(plain_pass, task.from_pretrained(name), inputs)
-    ours, _ = timed(treelens.trace, sys.argv[1], name, test=sys.argv[2], pairs=PAIRS, cache=False)
-    print(f"{name}, {len(plans)} pairs: {ours:.1f} s, {ours / plain:.1f} passes of {plain:.2f} s")
+    )

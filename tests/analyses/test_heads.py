@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 import treelens
 from helpers import EVALUATION, PLANTED, SELECTION, as_sud, call, planted_attention
 from treelens.head_ranking.ranking import best_heads, choose_relations, rank_and_score
+from treelens.head_ranking.table_file import read_head_table
 from treelens.stats.bootstrap import interval, replicates
 from treelens.stats.counts import Counts
 from treelens.treebank.schemes import UD
@@ -186,3 +188,15 @@ def test_the_tag_baseline_has_its_check_figures(ud):
     best = treelens.heads(selection, "position", **options).best().query("direction == 'd2p'")
     assert best["tag_baseline"].tolist() == pytest.approx([72.7, 69.1], abs=0.05)
     assert best["tag_rule"].tolist() == ["previous nominal (p2d)", "previous verb (d2p)"]
+
+
+@pytest.mark.parametrize("name", ["h.csv", "h.json", "h.jsonl.gz"])
+def test_a_table_is_written_as_its_name_says_and_reads_back(tiny, tmp_path, name):
+    ranking = treelens.heads(SELECTION, tiny("bert"), relation="det", sentences=10)
+    for each in (name, "h.tsv"):
+        ranking.save(tmp_path / each)
+    read = pd.read_csv if "csv" in name else partial(pd.read_json, lines="jsonl" in name)
+    assert list(read(tmp_path / name).columns) == list(ranking.frame.columns)
+    ours, plain = (read_head_table(tmp_path / each) for each in (name, "h.tsv"))
+    columns = ["layer", "head", "depacc", "beats_position", "weights"]
+    pd.testing.assert_frame_equal(ours[columns], plain[columns], check_dtype=False)

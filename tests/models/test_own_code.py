@@ -84,7 +84,9 @@ def test_a_pinned_commit_of_the_hub(tmp_path, monkeypatch):
     network, tokenizer = saved(snapshot)
     monkeypatch.setenv("HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
-    (tmp_path / "p.jsonl").write_text(json.dumps({"sentence_good": PAIR[0], "sentence_bad": PAIR[1]}))
+    (tmp_path / "p.jsonl").write_text(
+        json.dumps({"sentence_good": PAIR[0], "sentence_bad": PAIR[1]})
+    )
     model = ["--model", "someone/own", "--revision", COMMIT, "--trust-remote-code"]
     done = treelens_command("judge", "p.jsonl", *model, "-o", "out.jsonl", cwd=tmp_path)
     assert done.returncode == 0, done.stderr

@@ -1,5 +1,7 @@
 """Reading the table that `treelens heads -o` wrote, also after a spreadsheet has saved it."""
 
+import io
+
 import pandas as pd
 
 from treelens.errors import TreelensError, option
@@ -17,8 +19,13 @@ _RANKED_BY = ("selection_depacc", "estimate")
 
 def read_head_table(path: PathLike) -> pd.DataFrame:
     """What `heads -o` wrote, or `trace -o`."""
+    lines = table_lines(path)
+    if lines and lines[0].startswith(('[{"', '{"')):
+        with suppress(ValueError):
+            rows = pd.read_json(io.StringIO("\n".join(lines)), lines=lines[0][0] == "{")
+            return tidy_head_table(rows, str(path))
     table = parse_table(
-        table_lines(path), str(path), lambda names: any(column_named(n, names) for n in _RANKED_BY)
+        lines, str(path), lambda names: any(column_named(n, names) for n in _RANKED_BY)
     )
     if table is None:
         raise TreelensError(

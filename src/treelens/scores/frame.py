@@ -35,12 +35,20 @@ def _safe(cell: object) -> object:
 
 
 def write_frame(path: PathLike, frame: pd.DataFrame, decimals: int = 3) -> None:
+    """In the format that the name promises: CSV, JSON or JSON lines, and otherwise TSV."""
+    suffixes = Path(str(path).lower()).suffixes
+    if {".json", ".jsonl"} & set(suffixes):
+        with open_output(path) as file:
+            frame.round(decimals).to_json(
+                file, orient="records", lines=".jsonl" in suffixes, force_ascii=False
+            )
+        return
     frame = frame.rename(columns=_safe)
     text = frame.select_dtypes(include=["object", "string"]).columns
     safe = {name: frame[name].map(_safe, na_action="ignore") for name in text}
     if "exponent" in frame and "metric" in frame:  # a setting, so it is written as it was given
         safe["exponent"] = frame["exponent"].map("{:g}".format, na_action="ignore")
-    separator = "," if ".csv" in Path(str(path).lower()).suffixes else "\t"
+    separator = "," if ".csv" in suffixes else "\t"
     with open_output(path) as file:
         frame = frame.round(decimals)
         for name, cells in safe.items():
