@@ -14,7 +14,8 @@ import yaml
 
 import tiny_models
 import treelens
-from helpers import EVALUATION, ROOT, SELECTION, as_sud, treelens_command
+from helpers import EVALUATION, ROOT, as_sud, treelens_command
+from treelens.plan.layout import SELECTION
 
 pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("warm_jobs")]
 PLUGIN = {"TREELENS_PLUGINS": "toy_plugin,toy_analysis"}
@@ -78,7 +79,8 @@ def study(tiny, sample, tmp_path_factory):
 
 def test_the_terminal_shows_little_and_the_report_nothing_of_the_papers(study):
     printed, page = (study / "printed").read_text(), (study / "results/report.html").read_text()
-    assert len(printed.split("\n")) < 70 and "5 of 25 test sentences are also in" in printed
+    assert len(printed.split("\n")) < 70 and "may be too high" not in printed
+    assert "35 of 40, without 5 that are also test sentences" in page
     assert "Rule: fit_parser" in (study / "results/logs/snakemake.log").read_text()
     text = re.sub(r"base64,[^\"]*|@inproceedings[^@]*", "", page)
     assert not re.search("bert|published figure|Table 3", text, re.IGNORECASE)
@@ -112,18 +114,13 @@ def test_a_target_that_was_run_stays_when_its_settings_grow(study):
     (study / "config.yaml").write_text(before)
     assert (jobs["ablate_heads"], jobs["render_report"]) == (1, 1)
     row = treelens.read_scores(study / "results").query("analysis == 'ablation'").iloc[0]
-    assert list(row[["paradigm", "subset", "scoring", "source"]]) == [
-        "mine",
-        "mine",
-        "slot",
-        "slot",
-    ]
+    assert list(row[["paradigm", "scoring", "replacement"]]) == ["mine", "slot", "mean"]
 
 
 @pytest.mark.parametrize("suffix", ["md", "tex", "tsv"])
 def test_warnings_go_wherever_a_table_goes(study, suffix):
     text = (study / f"results/tables/study_depacc.{suffix}").read_text()
-    assert "decoder: the model is causal" in text and ": 5 of 25 test sentences" in text
+    assert "decoder: the model is causal" in text and "only 25 test sentences" in text
     assert suffix == "tsv" or "commonest offset" in text
 
 
@@ -137,15 +134,14 @@ def test_the_frame_has_each_test_set_and_the_right_controls(study):
     assert found["causal"].xs("more", level="test").to_dict() == {
         **{"decoder": True, "encoder": False, "position": False, "position-causal": True}
     }
-    assert found.loc["encoder", ["overlap", "sentences"]].to_numpy().tolist() == [[5, 25], [0, 40]]
+    assert found.loc["encoder", ["overlap", "sentences"]].to_numpy().tolist() == [[0, 25], [0, 40]]
     assert {"comp:obj", "comp:aux"} <= set(frame["relation"].dropna())
     assert len(list(study.glob("results/parsers/no/encoder/ensembles/*"))) == 1
 
 
 def test_a_plugin_gives_the_same_trees_from_the_commands_and_the_workflow(study):
-    command(
-        study, "select", "train.conllu", "--model", "./encoder", "--method", "toy", "-o", "toy.json"
-    )
+    selection = "results/data/no/selection.conllu"
+    command(study, "select", selection, "--model", "./encoder", "--method", "toy", "-o", "toy.json")
     trees = command(study, "parse", "test.conllu", "--parser", "toy.json").stdout
     (in_workflow,) = study.glob("results/trees/no/encoder/toy/*/recorded-free.conllu")
     assert trees == in_workflow.read_text()
@@ -174,7 +170,7 @@ def test_the_report_in_a_browser(study, browse):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert re.search("gives the better trees|no sure difference", page.inner_text("#answer"))
     assert page.inner_text("#answer").count("Not asked: the labels are not UD's") == 4
-    assert "also in the selection data" in page.inner_text("#answer")
+    assert "the selection has only 35 sentences" in page.inner_text("#answer")
     for address in page.eval_on_selector_all(
         "a:not([data-cell])", "all => all.map(a => a.getAttribute('href'))"
     ):
@@ -227,7 +223,7 @@ def test_new_weights_stay_new_after_downloads(study, tiny):
 
 def test_a_failed_job_gives_its_cause_and_its_log(tiny, tmp_path, sample):
     treelens.write(tmp_path / "sud.conllu", as_sud(sample))
-    language = {"selection": {"files": "sud.conllu"}, "evaluation": {"files": str(SELECTION)}}
+    language = {"selection": {"files": "sud.conllu"}, "evaluation": {"files": str(EVALUATION)}}
     config = {
         "papers": False,
         "models": {"m": {"name": tiny("bert")}},

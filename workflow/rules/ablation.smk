@@ -23,6 +23,8 @@ rule ablate_heads:
         code=code_of("ablate_heads"),
         pairs=lambda w: users_file(ablation_plan.paradigms(layout)[w.paradigm])[1],
         relations=settings["ablation"]["relations"],
-        settings=chosen(settings["ablation"], "top", "controls", "scoring", "pairs", "replacement", "keep"),
+        settings=chosen(
+            settings["ablation"], "top", "controls", "scoring", "pairs", "replacement", "keep"
+        ),
     script:
         "../scripts/ablate_heads.py"

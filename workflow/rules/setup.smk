@@ -69,7 +69,9 @@ wildcard_constraints:
     language=r"[\w.-]+",
     model=r"[\w.-]+",
     method=r"[\w-]+",
-    role="|".join(["selection", "evaluation", "lexicon", r"test-[\w-]+", *PAIR_ROLES, *analysis_roles]),
+    role="|".join(
+        ["selection", "evaluation", "lexicon", r"test-[\w-]+", *PAIR_ROLES, *analysis_roles]
+    ),
     test=r"(\.test-[\w-]+)?",
     size=r"\d+",
     heads=r"\d+",

@@ -33,7 +33,7 @@ def sampled(job: Job, settings: JudgeSettings) -> list[Paradigm]:
         return [each._replace(items=sample_of(each.items, settings.pairs)) for each in suite]
     kinds = by_kind(stored_pairs(job.input.folder, job.input.counts, "evaluation"))
     orders = [kind for kind in kinds if phenomenon_of(kind) == "order"]
-    counts = dict.fromkeys(kinds, settings.pairs)
+    counts: dict[str, int | None] = dict.fromkeys(kinds, settings.pairs)
     for kind in orders:  # they share their sample, by their sizes
         share = len(kinds[kind]) / sum(len(kinds[each]) for each in orders)
         counts[kind] = settings.order_pairs and math.ceil(share * settings.order_pairs)

@@ -1,6 +1,7 @@
 """Reading the table that `treelens heads -o` wrote, also after a spreadsheet has saved it."""
 
 import io
+from contextlib import suppress
 
 import pandas as pd
 

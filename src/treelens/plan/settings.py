@@ -102,7 +102,9 @@ def _as_study(merged: Settings, named: Settings, study: Settings) -> Settings:
         raise TreelensError("config: with `papers: false`, name your `languages` and `models`")
     given = {code: entry if isinstance(entry, dict) else {} for code, entry in languages.items()}
     listed = [key for language in given.values() for key in language.get("models", ())]
-    everywhere = [key for key in models if key not in listed]
+    # No model goes unused: a language without a list takes them all, or else every language does.
+    have_lists = all("models" in language for language in given.values())
+    everywhere = [key for key in models if key not in listed and have_lists]
     settings["languages"] = {}
     for code, language in given.items():
         keys = [*language["models"], *everywhere] if "models" in language else [*models]

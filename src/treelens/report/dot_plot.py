@@ -21,7 +21,9 @@ def draw_dots(
         heights = [height for height, _ in drawn]
         axes.hlines(heights, [c.low for _, c in drawn], [c.high for _, c in drawn], colour)
         values = [cell.value for _, cell in drawn]
-        axes.plot(values, heights, marker, color=colour, markersize=5, label=label, clip_on=False)
+        # An unclipped series with no point would otherwise claim the figure's corner in the layout.
+        unclipped = {"clip_on": False, "in_layout": False}
+        axes.plot(values, heights, marker, color=colour, markersize=5, label=label, **unclipped)
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5))
     axes.grid(axis="x", alpha=0.25)

@@ -19,8 +19,8 @@ _LONGEST_CELL, _COLUMN_WIDTH = 40, 55
 # LaTeX undefines \@nodocument once a document has begun.
 _OPENING = r"""% \input this file; it needs \usepackage{booktabs,graphicx}. It also compiles alone.
 \expandafter\ifx\csname @nodocument\endcsname\relax\def\treelensend{}\else
-\documentclass{article}\usepackage[margin=2cm]{geometry}\usepackage{iftex}
-\iftutex FONTS\else\usepackage[T1]{fontenc}\fi
+\documentclass{article}\usepackage[margin=2cm]{geometry}
+\ifdefined\Umathcode FONTS\else\usepackage[T1]{fontenc}\fi
 \usepackage{booktabs,graphicx}\def\treelensend{\end{document}}\begin{document}\fi
 """
 _SCRIPTS = (
