@@ -28,7 +28,7 @@ def language(folder, code):
 def project(tiny, tmp_path_factory):
     folder = tmp_path_factory.mktemp("my prójects")
     config = {
-        "models": {"tiny": {"name": tiny("gpt2")}},
+        "models": {"tiny": {"name": tiny("bert")}},
         "languages": {False: language(folder, "en")},
         "only_languages": [False],
         "selection_sentences": "80",
@@ -73,9 +73,8 @@ def test_scores_state_their_coverage_and_equal_the_librarys(project, tiny):
     }
     (row,) = (row for row in rows if wanted.items() <= row.items())
     gold = treelens.read(SAMPLE / "en-evaluation.conllu")
-    trees = treelens.select(SAMPLE / "en-selection.conllu", tiny("gpt2")).parse_all(
-        gold, gold_root=True
-    )
+    parser = treelens.select(SAMPLE / "en-selection.conllu", tiny("bert"), method="ensembles")
+    trees = parser.parse_all(gold, gold_root=True)
     assert float(row["value"]) == pytest.approx(treelens.evaluate(gold, trees).uas, abs=0.0005)
     too_long = sum(len(sentence) > 8 for sentence in gold[:5])
     assert {row["fallbacks"] for row in rows if row["method"] == "d"} == {str(too_long)} != {"0"}
@@ -157,16 +156,19 @@ def test_snakemakes_own_report(project):
 
 def test_a_malformed_treebank_fails_cleanly(tmp_path):
     (tmp_path / "bad.conllu").write_text("# c\n1\ta\t_\t_\t_\t_\t7\tdep\t_\t_\n")
-    (tmp_path / "config.yaml").write_text("languages: {en: {selection: {files: bad.conllu}}}")
+    roles = {"selection": "bad.conllu", "evaluation": str(SAMPLE / "en-evaluation.conllu")}
+    english = {role: {"files": path} for role, path in roles.items()}
+    (tmp_path / "config.yaml").write_text(yaml.safe_dump({"languages": {"en": english}}))
     done = treelens_command("run", "results/data/en/selection.conllu", cwd=tmp_path)
     assert done.returncode and "bad.conllu:2: HEAD 7 is out of range" in done.stderr
-    assert not list(tmp_path.glob("results/data/en/*"))
+    assert not list(tmp_path.glob("results/data/en/selection*"))
 
 
 def test_an_edited_copy_of_ud_reaches_the_very_next_run(tmp_path, sample):
     (folder := tmp_path / "ud/r2.6/UD_Mine-Own").mkdir(parents=True)
     treebank = {"name": "Mine-Own", "tag": "r2.6", "splits": ["dev"]}
-    config = {"ud_dir": "ud", "languages": {"en": {"selection": treebank}}}
+    english = {"selection": treebank, "evaluation": {"files": str(SAMPLE / "en-evaluation.conllu")}}
+    config = {"ud_dir": "ud", "languages": {"en": english}}
     (tmp_path / "config.yaml").write_text(yaml.safe_dump(config))
     target = "results/data/en/selection.conllu"
     for count in (5, 6):
@@ -181,7 +183,8 @@ def test_another_snakefile_can_use_ours_as_a_module(tmp_path):
     (tmp_path / "Snakefile").write_text(
         f"module treelens:\n    snakefile: {str(ROOT / 'Snakefile')!r}\n"
         "    config: {'results': 'out', 'languages': {'en': {'selection': "
-        "{'files': ['resources/sample/en-selection.conllu']}}}}\n\n"
+        "{'files': ['resources/sample/en-selection.conllu']}, 'evaluation': "
+        "{'files': ['resources/sample/en-evaluation.conllu']}}}}\n\n"
         "use rule * from treelens as treelens_*\n"
     )
     target = "out/data/en/selection.modified.conllu"

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ def draw_dots(
         axes.hlines(heights, [c.low for _, c in drawn], [c.high for _, c in drawn], colour)
         values = [cell.value for _, cell in drawn]
         # An unclipped series with no point would otherwise claim the figure's corner in the layout.
-        unclipped = {"clip_on": False, "in_layout": False}
+        unclipped: dict[str, Any] = {"clip_on": False, "in_layout": False}
         axes.plot(values, heights, marker, color=colour, markersize=5, label=label, **unclipped)
     axes.set_yticks(range(len(rows)), rows)
     axes.set(xlim=(0, 100), ylim=(len(rows) - 0.5, -0.5))
