@@ -45,7 +45,7 @@ def project(tiny, tmp_path_factory):
     (folder / "config.yaml").write_text("\ufeff" + yaml.safe_dump(config), encoding="utf-8")
     done = treelens_command("run", "--cores", 8, "--resources", "gpu=1", cwd=folder)
     assert done.returncode == 0, done.stderr[-5000:]
-    assert "holds 60 sentences, not 80" in done.stderr
+    assert "the selection has only 60 sentences" in (folder / "results/report.html").read_text()
     return folder
 
 
