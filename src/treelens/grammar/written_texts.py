@@ -92,7 +92,7 @@ def read_words(given: Any, options: SurprisalOptions) -> Words:
             [given] if isinstance(given, str | Sentence) else list(each_of(given, "sentences"))
         )
         words = _from_list([entries] if _is_column_of_words(entries) else entries)
-    if words.frame.empty:
+    if words.frame.empty or not any(words.frame["word"].dropna().astype(str).str.strip()):
         raise TreelensError("the input is empty: it holds no word")
     return words
 

@@ -40,14 +40,14 @@ def parse_unimorph(lines: Sequence[str], source: str) -> Inflections | None:
         return None
     inflections: Inflections = defaultdict(list)
     for number, cells in rows:
-        if len(cells) < 3 or not all(map(str.strip, cells[:3])):
-            raise InputError(
-                source,
-                [Fault(number, "a line of UniMorph has a lemma, a form and tags, between tabs")],
-            )
-        lemma, form, tags = map(str.strip, cells[:3])
+        # A spreadsheet may have put quotation marks around each cell.
+        lemma, form, tags, *_ = (*(cell.strip('" ') for cell in cells), "", "")
+        if not (lemma and form and tags) or (";" in lemma + form and ";" not in tags):
+            fault = Fault(number, "a line of UniMorph has a lemma, a form and tags, between tabs")
+            raise InputError(source, [fault])
         if " " not in form:
-            inflections[key_of(lemma)].append((key_of(form), frozenset(re.split("[;(),]", tags))))
+            features = frozenset(re.split("[;(),]", tags.upper()))
+            inflections[key_of(lemma)].append((key_of(form), features))
     return inflections
 
 
