@@ -3,6 +3,9 @@ import csv
 import gzip
 import io
 import random
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import conllu
 import pytest
@@ -13,7 +16,7 @@ from helpers import SAMPLE, is_tree, trees
 from treelens.errors import InputError, TreelensError
 from treelens.text.reader import read_input
 from treelens.treebank.conllu_reader import parse_conllu
-from treelens.treebank.encoding import decode_lines
+from treelens.treebank.encoding import read_lines
 from treelens.treebank.reader import read_treebank
 from treelens.treebank.sentence import Sentence
 from treelens.treebank.writer import format_sentences, write_conllu
@@ -31,9 +34,15 @@ SECOND = "# sent_id = b\n1\t10 000\t_\tNUM\t_\t_\t0\troot\t_\t_\n\n"
 CLEAN = FIRST + SECOND
 
 
+def lines_of(data):
+    with TemporaryDirectory() as folder, chdir(folder):
+        Path("f").write_bytes(data)
+        return read_lines("f")
+
+
 def parse(data, need_trees=True):
     data = data.encode() if isinstance(data, str) else data
-    return parse_conllu(decode_lines(data, "f"), "f", need_trees=need_trees)
+    return parse_conllu(lines_of(data), "f", need_trees=need_trees)
 
 
 def from_spreadsheet(separator, **options):
@@ -209,4 +218,4 @@ def test_a_failed_write_leaves_the_old_file(tmp_path):
 
 @pytest.mark.parametrize("text", ["$$$ ^^^ ~~~ \x1b[0m", "# coding: latin-1 é", "+/v8 😀"])
 def test_odd_utf8_is_read_as_it_is(text):
-    assert decode_lines(text.encode(), "f") == [text]
+    assert lines_of(text.encode()) == [text]

@@ -39,10 +39,6 @@ def read_text(path: PathLike, longest_line: int = MAX_LINE_BYTES) -> str:
         raise TreelensError(f"cannot read {path}: {error.strerror}") from None
 
 
-def decode_lines(data: bytes, source: str) -> list[str]:
-    return split_lines(_decode(_expand(io.BytesIO(data), source, MAX_LINE_BYTES), source))
-
-
 def split_lines(text: str) -> list[str]:
     # Files joined with `cat` have a byte-order mark at the start of each part.
     return [line.lstrip("\ufeff") for line in _LINE_END.split(text)]
