@@ -8,6 +8,6 @@ mkdir "$scratch/run"
 cd "$scratch/run"
 
 same_tables_as_the_local_demo() {
-    diff -r "$repository/results/demo/tables" results/demo/tables
+    diff -r "${@:2}" "$repository/results/demo/tables" results/demo/tables
     echo "$1: all $(find results/demo/tables -type f | wc -l) table files equal the local demo's."
 }

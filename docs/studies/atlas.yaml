@@ -1,6 +1,6 @@
 # The atlas: two multilingual models on 21 treebanks of UD 2.16. From the repository's root:
 #   snakemake --configfile docs/studies/atlas.yaml --cores 8 --resources gpu=1
-# The samples are small, so that it takes under an hour on two cores. Larger ones narrow the intervals.
+# The samples are small, so that it takes a little over an hour on two cores. Larger ones narrow the intervals.
 papers: false
 results: results/atlas
 analyses: [trees, heads, pairs, judge, trace]

@@ -50,9 +50,11 @@ def judge_agreement(run: JudgeFindings) -> Table:
         # A large study has its kinds in the matrix and in scores.tsv.
         parts = score.groups if run.grid.is_large else [*score.groups, *score.paradigms]
         for name, group in [("all", score), *((kind_name(part.name), part) for part in parts)]:
-            rows.append([*setup, name, group.estimate, group.baseline, group.pairs, group.left_out])
+            counts = [group.pairs, group.left_out, score.words if group is score else None]
+            rows.append([*setup, name, group.estimate, group.baseline, *counts])
     columns = ["Language", "Model", "Kind of pair", "Accuracy", "Baseline", "Pairs", "Left out"]
-    return Table(columns, rows, _note(run))
+    note = f"{_note(run)} Pairs of word order are scored as whole sentences."
+    return Table([*columns, "Words"], rows, note)
 
 
 def judge_hard(run: JudgeFindings) -> Table:
