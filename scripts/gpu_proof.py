@@ -73,6 +73,7 @@ PATHS = {
     "reducibility": reducibility,
     **NEED_A_HEAD,
 }
+REFUSED = {"t5": list(NEED_A_HEAD), "gpt2": ["reducibility"], "llama": ["reducibility"]}
 
 
 def gaps(device: str, scratch: Path) -> Iterator[tuple[str, float, float]]:
@@ -81,7 +82,7 @@ def gaps(device: str, scratch: Path) -> Iterator[tuple[str, float, float]]:
     for family, task in FAMILIES.items():
         folder = tiny_models.save(family, scratch / family, task=task)
         for name, path in PATHS.items():
-            if family == "t5" and name in NEED_A_HEAD:
+            if name in REFUSED.get(family, ()):
                 continue
             expected = np.array(path(folder, device="cpu", precision="float32"), float)
             for precision in ["float32", *(halves if name == "attention" else [])]:

@@ -13,7 +13,7 @@ def test_real_bert_has_the_papers_adjective_head():
 
 
 def test_real_bert_reproduces_the_check_figure(ud):
-    parser = treelens.select(ud("r2.6", "en_ewt-ud-dev"), BERT)
+    parser = treelens.select(ud("r2.6", "en_ewt-ud-dev"), BERT, method="ensembles")
     gold = treelens.read(ud("r2.6", "en_pud-ud-test"))
     scores = treelens.evaluate(gold, parser.parse_all(gold, gold_root=True))
     assert (scores.sentences, scores.words) == (1000, 21176)

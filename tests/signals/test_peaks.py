@@ -35,7 +35,8 @@ def test_an_ensemble_sees_the_peak_of_a_head_that_the_sink_swallows():
 
 @pytest.mark.end_to_end
 def test_a_head_of_pythia_that_attends_almost_wholly_to_its_own_word(ud):
-    test = treelens.read(ud("r2.6", "en_pud-ud-test"))[:200]
-    frame = treelens.heads(test[:20], "EleutherAI/pythia-70m", test=test, relation="nmod").frame
+    trees = treelens.read(ud("r2.6", "en_pud-ud-test"))
+    selection, test = trees[200:220], trees[:200]
+    frame = treelens.heads(selection, "EleutherAI/pythia-70m", test=test, relation="nmod").frame
     (row,) = frame.query("layer == 5 and head == 2 and direction == 'd2p'").itertuples()
     assert (row.arcs, round(row.depacc * row.arcs / 100)) == (195, 82)

@@ -14,8 +14,7 @@ import yaml
 
 import tiny_models
 import treelens
-from helpers import EVALUATION, ROOT, as_sud, treelens_command
-from treelens.plan.layout import SELECTION
+from helpers import EVALUATION, ROOT, SELECTION, as_sud, treelens_command
 
 pytestmark = [pytest.mark.end_to_end, pytest.mark.usefixtures("warm_jobs")]
 PLUGIN = {"TREELENS_PLUGINS": "toy_plugin,toy_analysis"}
@@ -86,10 +85,8 @@ def test_the_terminal_shows_little_and_the_report_nothing_of_the_papers(study):
     assert not re.search("bert|published figure|Table 3", text, re.IGNORECASE)
     assert all(f">{title}</h2>" in text for title in ("Hidden states", "Checkpoints", "Ablation"))
     recorded = yaml.safe_load((study / "results/config.yaml").read_text())
-    assert recorded["selection_sentences"] == 40 and list(recorded["models"]) == [
-        "decoder",
-        "encoder",
-    ]
+    assert recorded["selection_sentences"] == 35
+    assert list(recorded["models"]) == ["decoder", "encoder"]
 
 
 def test_an_analysis_from_outside_gets_its_rows_items_caveat_and_section(study, loaded):
@@ -170,6 +167,7 @@ def test_the_report_in_a_browser(study, browse):
         assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert re.search("gives the better trees|no sure difference", page.inner_text("#answer"))
     assert page.inner_text("#answer").count("Not asked: the labels are not UD's") == 4
+    page.click("#answer summary:has-text('warnings')")
     assert "the selection has only 35 sentences" in page.inner_text("#answer")
     for address in page.eval_on_selector_all(
         "a:not([data-cell])", "all => all.map(a => a.getAttribute('href'))"

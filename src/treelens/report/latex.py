@@ -1,5 +1,6 @@
 """A table as LaTeX: a float for a paper, which also compiles alone."""
 
+import math
 from collections.abc import Sequence
 
 import regex
@@ -12,9 +13,11 @@ LATEX_ESCAPES = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}"},
     "≤": r"\(\leq\)",
 }
-_ROWS_ON_A_PAGE = 40
+_LINES_ON_A_PAGE = 36
 # In characters: a longer cell is wrapped, and a wider table spans both columns of a page.
 _LONGEST_CELL, _COLUMN_WIDTH = 40, 55
+# The characters that a line of a wrapped cell holds.
+_WRAPPED_LINE = 36
 
 # LaTeX undefines \@nodocument once a document has begun.
 _OPENING = r"""% \input this file; it needs \usepackage{booktabs,graphicx}. It also compiles alone.
@@ -60,6 +63,20 @@ def _opening(text: str) -> str:
     return "% !TeX program = lualatex\n" + _OPENING.replace("FONTS", setup)
 
 
+def _pages(rows: Sequence[Sequence[str]]) -> list[list[int]]:
+    """The numbers of the rows in each float. A wrapped cell makes its row taller."""
+    pages: list[list[int]] = [[]]
+    lines_used = 0
+    for number, row in enumerate(rows):
+        height = max(1, math.ceil(max(map(len, row)) / _WRAPPED_LINE))
+        if pages[-1] and lines_used + height > _LINES_ON_A_PAGE:
+            pages.append([])
+            lines_used = 0
+        pages[-1].append(number)
+        lines_used += height
+    return pages
+
+
 def _floats(table: Table, label: str) -> str:
     """A long table goes on in further floats. A wide one is scaled down to the line."""
     texts = [[cell_text(cell) for cell in row] for row in (table.columns, *table.rows)]
@@ -73,22 +90,21 @@ def _floats(table: Table, label: str) -> str:
     kind = "table*" if sum(widths) + 2 * len(widths) > _COLUMN_WIDTH else "table"
     notes = table._replace(caption="").paragraphs
     lines = []
-    for first in range(0, len(body) or 1, _ROWS_ON_A_PAGE):
+    pages = _pages(texts[1:])
+    for page in pages:
         caption = rf"\caption{{{escape_latex(table.caption)}}}\label{{tab:{label}}}"
-        is_last = first + _ROWS_ON_A_PAGE >= len(body)
+        is_first, is_last = page is pages[0], page is pages[-1]
         lines += [
             rf"\begin{{{kind}}}",
             r"\centering\small",
-            rf"Table~\ref{{tab:{label}}}, continued.\par" if first else caption,
+            caption if is_first else rf"Table~\ref{{tab:{label}}}, continued.\par",
             r"\smallskip\sbox0{%",
             rf"\begin{{tabular}}{{{alignment}}}",
-            *(
-                r"\toprule",
-                header,
-                r"\midrule",
-                *body[first : first + _ROWS_ON_A_PAGE],
-                r"\bottomrule",
-            ),
+            r"\toprule",
+            header,
+            r"\midrule",
+            *(body[number] for number in page),
+            r"\bottomrule",
             r"\end{tabular}}%",
             r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
             *(
