@@ -113,11 +113,11 @@ def _table(
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise TreelensError(f"{source} has two columns named {repeated[0]}: rename one")
     table, faults = TextTable(list(filter(None, names)), []), []
+    column_names = set(map(plain_name, table.columns))
     for number, given in rows[1:]:
         cells = [without_protection(cell.strip()) for cell in given]
-        if sum(column_named(cell, table.columns) is not None for cell in cells) > 1 and is_header(
-            cells
-        ):
+        names_in_row = sum(plain_name(cell) in column_names for cell in cells)
+        if names_in_row > 1 and is_header(cells):
             names = [column_named(cell, table.columns) or cell for cell in cells]
         elif any(cells[len(names) :]):
             faults.append(Fault(number, "too many columns: quote a cell that holds the separator"))
