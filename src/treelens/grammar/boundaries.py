@@ -32,6 +32,12 @@ def is_spaceless(characters: str) -> bool:
     return bool(_WITHOUT_SPACES.search(characters))
 
 
+def count_words(text: str) -> int:
+    """Those between spaces. In a script without spaces, each character counts as one."""
+    rest, characters = _WITHOUT_SPACES.subn(" ", text)
+    return len(rest.split()) + characters
+
+
 def is_inside_a_word(text: str, place: int) -> bool:
     return bool(_INSIDE_A_WORD.match(text, place))
 

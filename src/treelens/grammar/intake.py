@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from treelens.errors import option
+from treelens.grammar.boundaries import count_words
 from treelens.grammar.minimal_pairs import MinimalPair
 from treelens.grammar.suites import known_paradigms
 from treelens.grammar.terms import (
@@ -65,7 +66,7 @@ class Intake:
         sees_only_before = self.model.info.causal and scoring != "sentence" and not self.patched
         self.counts.update(
             pairs=1,
-            words=len(pair.good.split()) + len(pair.bad.split()),
+            words=count_words(pair.good) + count_words(pair.bad),
             pieces=plan.pieces,
             unknown=plan.unknown,
             unmarked=sees_only_before and is_decided_later(pair) is None,

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from treelens.errors import Unanswerable
+from treelens.grammar.boundaries import count_words
 from treelens.grammar.groups import pair_row
 from treelens.grammar.intake import Intake
 from treelens.grammar.minimal_pairs import MinimalPair
@@ -192,7 +193,7 @@ def _suite_rows(
                     | place
                     | {"surprisal": bits[name][region], "unit": "bits", "pieces": pieces}
                 )
-                intake.counts["words"] += len(content.split())
+                intake.counts["words"] += count_words(content)
         yield row | {
             prediction_column(n): int(each.holds(bits)) for n, each in enumerate(item.formulas)
         }

@@ -15,6 +15,7 @@ from treelens.analyses.judge.summary import (
     scored_rows,
     weights_of,
 )
+from treelens.grammar.boundaries import count_words
 from treelens.grammar.groups import groups_of
 from treelens.grammar.minimal_pairs import KEYS
 from treelens.scores.rows import Row, packed_replicates
@@ -54,11 +55,7 @@ def _accuracy(rows: pd.DataFrame) -> Row:
     row = Row(
         method="model", metric="accuracy", value=score.accuracy, low=score.low, high=score.high
     )
-    covered = (
-        Row(sentences=len(texts), words=sum(len(text.split()) for text in texts))
-        if len(texts)
-        else Row()
-    )
+    covered = Row(sentences=len(texts), words=sum(map(count_words, texts))) if len(texts) else Row()
     return row | covered | Row(items=score.pairs, left_out=score.left_out)
 
 
