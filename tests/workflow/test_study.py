@@ -169,9 +169,12 @@ def test_the_report_in_a_browser(study, browse):
     assert page.inner_text("#answer").count("Not asked: the labels are not UD's") == 4
     page.click("#answer summary:has-text('warnings')")
     assert "the selection has only 35 sentences" in page.inner_text("#answer")
-    for address in page.eval_on_selector_all(
-        "a:not([data-cell])", "all => all.map(a => a.getAttribute('href'))"
-    ):
+    # A cell of the heads' grid is no element: a script draws it when its address is followed.
+    addresses, cells = (
+        set(page.eval_on_selector_all(links, "all => all.map(a => a.getAttribute('href'))"))
+        for links in ("a", "#relations a")
+    )
+    for address in addresses - cells:
         assert page.locator(address).count() if address[0] == "#" else address.startswith("data:")
     page.click("[data-cell='heads-no-encoder-comp:obj']")
     page.wait_for_selector("#behind h3:has-text('comp:obj in Norwegian with encoder')")

@@ -28,8 +28,8 @@ class HeadFindings(Findings):
             return unanswered(setup, f"no relation has {ENOUGH_ARCS} arcs to rank heads by")
         beating = best[best["beats_position"].astype(bool)]
         sentence = (
-            f"For {len(beating)} of the {len(best)} commonest relations, one head attends to the "
-            "related word more often than guessing a fixed distance would find it."
+            f"For {len(beating) or 'none'} of the {len(best)} commonest relations, a single head "
+            "finds the related word surely more often than a guess at a fixed distance does."
         )
         if best["tag_baseline"].isna().all():
             sentence += (
@@ -38,8 +38,8 @@ class HeadFindings(Findings):
         elif len(beating):
             count = int(beating["beats_tags"].sum()) or "none"
             sentence += (
-                f" For {count} of them it also beats picking the nearest word of the right part "
-                f"of speech."
+                " A harder rule to beat picks the nearest word of the right part of speech: the "
+                f"head surely does better for {count} of them."
             )
         shown = best.loc[next((name for name in _SUBJECTS if name in best.index), best.index[0])]
         head = Estimate(shown["depacc"], shown["low"], shown["high"])
