@@ -6,8 +6,8 @@ import tempfile
 
 import treelens
 from common import timed
+from treelens.cache import Shelf
 from treelens.models.source import _kept
-from treelens.store import cache
 
 BERT = "google-bert/bert-base-uncased"
 sentences = treelens.read(sys.argv[1])[:1000]
@@ -30,5 +30,5 @@ with tempfile.TemporaryDirectory() as folder:
         print(
             f"{name}: {plain:.1f} s without the cache; the first call takes {first / plain:.2f} "
             f"of that, and the next {again / first:.2f} of the first; "
-            f"{cache.usage()[1] / 1e6:.0f} MB"
+            f"{Shelf('results').usage()[1] / 1e6:.0f} MB"
         )
