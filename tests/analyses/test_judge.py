@@ -191,6 +191,7 @@ def test_a_suite_sums_its_regions(tmp_path):
     assert list(sums) == pytest.approx(list(judged.regions["surprisal"]))
     assert [each["accuracy"] for each in means.models[0].paradigms[0].predictions] == [100, 0]
     assert row.correct == (a < b)
+    assert judged.models[0].words == 3 + 4
     with pytest.raises(TreelensError, match="needs a causal model"):
         treelens.judge(tmp_path / "s.json", built("bert"))
 
@@ -306,6 +307,9 @@ def test_pairs_count_alike_but_a_published_suite_keeps_its_mean_and_its_own_head
         "many",
         "one",
     ]
+    # The headline's words are those of its own pairs.
+    in_blimp = [pair[side] for pair in published for side in ("sentence_good", "sentence_bad")]
+    assert (score.pairs, score.words) == (4, len(" ".join(in_blimp).split()))
 
 
 @pytest.mark.parametrize("name", ["o.tsv", "o.csv"])

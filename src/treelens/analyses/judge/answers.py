@@ -92,7 +92,6 @@ def answer(
     frame = frame.astype(dict.fromkeys(("correct", "pieces_good", "pieces_bad"), "Int64"))
     frame["left_out"] = frame["left_out"].astype(object).fillna("")
     counted = {
-        "words": intake.counts["words"],
         "unknown_percent": intake.unknown_percent,
         "knows_script": not intake.is_foreign,
         "caveats": intake.caveats(),
@@ -174,11 +173,12 @@ def _suite_rows(
     values = iter(span_surprisals(intake.model, texts) if intake.model.info.causal else ())
     for number, item in enumerate(items):
         key = {"paradigm": suite.name, "item": number}
-        row = key | {"phenomenon": suite.name, "pair_set": suite.set, "sample_weight": 1}
+        row: PairRow = key | {"phenomenon": suite.name, "pair_set": suite.set, "sample_weight": 1}
         row |= {"scoring": "sentence", "item_number": item.number, "formula": item.formulas[0].text}
         if not intake.model.info.causal:
             yield row | {"left_out": NOT_CAUSAL}
             continue
+        row["item_words"] = 0
         bits: dict[str, dict[int, float]] = {name: {} for name in item.conditions}
         for name, contents in item.conditions.items():
             for (region, content), (nats, pieces, *_) in zip(
@@ -193,7 +193,7 @@ def _suite_rows(
                     | place
                     | {"surprisal": bits[name][region], "unit": "bits", "pieces": pieces}
                 )
-                intake.counts["words"] += count_words(content)
+                row["item_words"] += count_words(content)
         yield row | {
             prediction_column(n): int(each.holds(bits)) for n, each in enumerate(item.formulas)
         }

@@ -15,7 +15,6 @@ from treelens.analyses.judge.summary import (
     scored_rows,
     weights_of,
 )
-from treelens.grammar.boundaries import count_words
 from treelens.grammar.groups import groups_of
 from treelens.grammar.minimal_pairs import KEYS
 from treelens.scores.rows import Row, packed_replicates
@@ -51,11 +50,11 @@ def score_rows(frame: pd.DataFrame, is_own: bool) -> Iterator[Row]:
 
 def _accuracy(rows: pd.DataFrame) -> Row:
     score = group_score("", rows)
-    texts = scored_rows(rows)[list(KEYS)].dropna().to_numpy().ravel()
+    sentences = scored_rows(rows)[list(KEYS)].dropna().size
     row = Row(
         method="model", metric="accuracy", value=score.accuracy, low=score.low, high=score.high
     )
-    covered = Row(sentences=len(texts), words=sum(map(count_words, texts))) if len(texts) else Row()
+    covered = Row(sentences=sentences, words=score.words) if sentences else Row()
     return row | covered | Row(items=score.pairs, left_out=score.left_out)
 
 

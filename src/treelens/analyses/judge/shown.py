@@ -61,7 +61,8 @@ def _how_asked(model: ModelScore) -> str:
     ):
         convention += "; word order takes whole sentences"
     pairs = sum(paradigm.pairs for paradigm in model.paradigms)
-    used = f"{pairs:,} pairs ({model.words:,} words)." if pairs else "No accuracy."
+    words = sum(paradigm.words for paradigm in model.paradigms)
+    used = f"{pairs:,} pairs ({words:,} words)." if pairs else "No accuracy."
     lines = [f"{convention}.", f"{used} {describe_left_out(model.reasons)}"]
     empty = [paradigm.name for paradigm in model.paradigms if not paradigm.pairs]
     if empty and pairs:

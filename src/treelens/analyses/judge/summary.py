@@ -9,6 +9,7 @@ import pandas as pd
 
 from treelens.analyses.judge.answers import Answers, prediction_column
 from treelens.conventions import Floats
+from treelens.grammar.boundaries import count_words
 from treelens.grammar.groups import groups_of
 from treelens.grammar.sampling import NEAR
 from treelens.grammar.suites import SUITES
@@ -41,6 +42,7 @@ class Group:
     margin_low: float
     margin_high: float
     pairs: int
+    words: int
     left_out: int
     baseline: float | None
     predictions: list[dict[str, Any]]
@@ -66,7 +68,6 @@ class ModelScore(Group):
 
     set: str
     condition: str | None
-    words: int
     scoring: str
     per: str | None
     pll: str | None
@@ -122,6 +123,12 @@ def _numbers(rows: pd.DataFrame, column: str) -> pd.Series:
     return pd.to_numeric(rows.reindex(columns=[column])[column], errors="coerce")
 
 
+def _words_in(rows: pd.DataFrame) -> int:
+    """A SyntaxGym item has no good and bad sentence, so its row holds its count."""
+    sentences = rows[["sentence_good", "sentence_bad"]].dropna().to_numpy().ravel()
+    return sum(map(count_words, sentences)) + int(_numbers(rows, "item_words").sum())
+
+
 def baseline_answers(rows: pd.DataFrame) -> pd.Series:
     """1 where the good side is the commoner in the treebanks, and a half where neither is."""
     return (np.sign(_numbers(rows, "count_good") - _numbers(rows, "count_bad")) + 1) / 2
@@ -153,6 +160,7 @@ def group_score(name: str, rows: pd.DataFrame, formulas: Sequence[str] = ()) -> 
         name,
         *(accuracy.value, accuracy.low, accuracy.high, margin.value, margin.low, margin.high),
         pairs=len(scored),
+        words=_words_in(scored),
         left_out=len(rows) - len(scored),
         baseline=baseline if len(scored) and not np.isnan(baseline) else None,
         predictions=predictions,

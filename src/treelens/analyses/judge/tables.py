@@ -50,7 +50,7 @@ def judge_agreement(run: JudgeFindings) -> Table:
         # A large study has its kinds in the matrix and in scores.tsv.
         parts = score.groups if run.grid.is_large else [*score.groups, *score.paradigms]
         for name, group in [("all", score), *((kind_name(part.name), part) for part in parts)]:
-            counts = [group.pairs, group.left_out, score.words if group is score else None]
+            counts = [group.pairs, group.left_out, group.words]
             rows.append([*setup, name, group.estimate, group.baseline, *counts])
     columns = ["Language", "Model", "Kind of pair", "Accuracy", "Baseline", "Pairs", "Left out"]
     note = f"{_note(run)} Pairs of word order are scored as whole sentences."
