@@ -75,7 +75,7 @@ def numbered_map(
     axes: Axes, values: Floats, rows: Sequence[str], columns: Sequence[str], top: float
 ) -> AxesImage:
     image = axes.imshow(values, cmap="Blues", vmin=0, vmax=top)
-    axes.set_xticks(range(len(columns)), columns)
+    axes.set_xticks(range(len(columns)), columns, rotation=90)
     axes.set_yticks(range(len(rows)), rows)
     for (y, x), value in np.ndenumerate(values):
         text = "–" if np.isnan(value) else f"{value:.0f}" if value else ""

@@ -29,9 +29,9 @@ def few_groups(run: RunData) -> dict[str, list[Setup]]:
     sources = run.grid.transfer_sources
     others = [setup for setup in run.grid.multilingual if setup not in sources]
     return (
-        {p.language: [p] for p in sources}
+        {run.language_name(p.language): [p] for p in sources}
         | {f"Mean of {len(sources)}": sources}
-        | {p.language: [p] for p in others}
+        | {run.language_name(p.language): [p] for p in others}
     )
 
 

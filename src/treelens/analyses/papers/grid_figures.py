@@ -18,18 +18,17 @@ def ensembles_figure4_shared_heads(run: RunData) -> Figure:
     setups = languages_shown(run.layout, "overlap_languages")
     ensembles = {setup.language: ensembles_of(run, setup) for setup in setups}
     groups = {"p2d": ("nsubj", "obj", "nmod"), "d2p": ("det", "aux", "amod")}
-    side = 1.6 + 0.8 * len(ensembles)
+    side = 2.0 + 0.8 * len(ensembles)
     figure = new_figure(2 * side + 0.8, side)
     grid = figure.subplots(1, 2)
     for axes, (direction, relations) in zip(grid, groups.items(), strict=True):
         sets = {
-            f"{code} {relation}": set(members(of_language, relation, direction))
+            f"{run.language_name(code)} {relation}": set(members(of_language, relation, direction))
             for relation in relations
             for code, of_language in ensembles.items()
         }
         shared = [[len(a & b) if a and b else np.nan for b in sets.values()] for a in sets.values()]
         image = numbered_map(axes, np.array(shared), list(sets), list(sets), run.grid.heads)
-        axes.tick_params(axis="x", rotation=90)
         axes.set_title(f"{', '.join(relations)}: {direction}")
         for edge in (1, 2):
             for rule in (axes.axhline, axes.axvline):

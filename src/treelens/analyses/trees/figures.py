@@ -41,15 +41,16 @@ def beyond_learning_curve(run: TreeQueries) -> Figure:
 def beyond_transfer(run: TreeQueries) -> Figure:
     sources = [setup.language for setup in run.grid.transfer_sources]
     targets = run.grid.multilingual
-    figure = new_figure(2.6 + 0.95 * len(targets), 1.6 + 0.4 * len(sources))
+    figure = new_figure(3.4 + 0.95 * len(targets), 2.0 + 0.4 * len(sources))
     grid = figure.subplots(1, 2)
     for axes, metric in zip(grid, ("uas", "las"), strict=True):
         values = [
             [run.find(setup, source=source, metric=metric)[0]["value"] for setup in targets]
             for source in (*sources, MULTILINGUAL)
         ]
-        names = [setup.language for setup in targets]
-        image = numbered_map(axes, np.array(values), [*sources, "all"], names, 100)
+        rows = [*map(run.language_name, sources), "all"]
+        columns = [run.language_name(setup.language) for setup in targets]
+        image = numbered_map(axes, np.array(values), rows, columns, 100)
         axes.axhline(len(sources) - 0.5, color="white", linewidth=3)
         axes.set(title=metric.upper(), xlabel="scored in", ylabel="selected in")
     figure.colorbar(image, ax=grid, shrink=0.8, label="score (%)")
