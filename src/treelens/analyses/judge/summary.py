@@ -11,6 +11,7 @@ from treelens.analyses.judge.answers import Answers, prediction_column
 from treelens.conventions import Floats
 from treelens.grammar.boundaries import count_words
 from treelens.grammar.groups import groups_of
+from treelens.grammar.minimal_pairs import KEYS
 from treelens.grammar.sampling import NEAR
 from treelens.grammar.suites import SUITES
 from treelens.grammar.syntaxgym import NOT_IN_THE_MEAN
@@ -125,7 +126,7 @@ def _numbers(rows: pd.DataFrame, column: str) -> pd.Series:
 
 def _words_in(rows: pd.DataFrame) -> int:
     """A SyntaxGym item has no good and bad sentence, so its row holds its count."""
-    sentences = rows[["sentence_good", "sentence_bad"]].dropna().to_numpy().ravel()
+    sentences = rows[list(KEYS)].dropna().to_numpy().ravel()
     return sum(map(count_words, sentences)) + int(_numbers(rows, "item_words").sum())
 
 
