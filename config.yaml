@@ -187,6 +187,7 @@ judge:
   # a score of 90% is within 4 points.
   pairs: 400
   # The same for word order, whose whole sentences cost a masked model a pass for each piece.
+  # 0 leaves it out.
   order_pairs: 20
   # A rare kind or a hard group is filled up to so many pairs, which count in its own row alone.
   row_pairs: 30

@@ -8,11 +8,13 @@ import pytest
 import scipy.stats
 from made_up_answers import answers_with, judged
 
+from treelens.analyses.judge import study_pairs
 from treelens.analyses.judge.effects import effects
 from treelens.analyses.judge.methods import judge_statements
 from treelens.analyses.judge.plan import JudgeSettings, Sitting
 from treelens.analyses.judge.samples import item_sample, suite_sample, treebank_sample
 from treelens.analyses.judge.stored import StoredAnswers
+from treelens.errors import Unanswerable
 from treelens.grammar.minimal_pairs import MinimalPair
 from treelens.grammar.sources import Paradigm
 from treelens.plan.trials import Setup
@@ -200,3 +202,13 @@ def test_a_difference_between_two_scorings_names_them():
     by_word = replace(other, options=replace(other.options, scoring="word"))
     said = "a gets 100% by whole sentences and b 50% by the differing words, of the same 20 pairs"
     assert said in text_of(judged(whole, by_word))
+
+
+def test_a_study_can_leave_word_order_out_and_says_so_where_nothing_else_is_left(monkeypatch):
+    order = MinimalPair("in it", "it in", TREEBANK | {"UID": "order_case", "phenomenon": "order"})
+    agreement = MinimalPair("it is", "it are", TREEBANK | {"UID": "nsubj_Number"})
+    settings = JudgeSettings(order_pairs=0)
+    assert [pair.good for pair in treebank_sample([order, agreement], settings)] == ["it is"]
+    monkeypatch.setattr(study_pairs, "stored_pairs", lambda *_: {"test": [order]})
+    with pytest.raises(Unanswerable, match="only pairs of word order"):
+        study_pairs.own_paradigms("agreement", "folder", "counts", settings)

@@ -92,6 +92,8 @@ class JudgeFindings(Findings):
         effects = list(self._effects(setup))
         lines = [*sentences.describe_model(model), *map(sentences.describe_effect, effects)]
         asked = {score.name for score in model.phenomena}
+        if self.settings["judge"]["order_pairs"] == 0:
+            asked.add("order")  # left out by choice, whatever the treebank has
         lacking = [f"for {phenomenon_name(name)}" for name in PHENOMENA if name not in asked]
         lacking += [
             f"with {name}"

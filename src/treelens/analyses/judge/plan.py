@@ -24,7 +24,7 @@ OWN_TESTS = (AGREEMENT, *HARDER_TESTS)
 class JudgeSettings(JudgeOptions):
     scoring: Literal["auto", Scoring] = declare("auto", "auto chooses by the model and the pairs.")  # type: ignore[assignment]
     pairs: Count | None = declare(400, "The sample of each phenomenon.")
-    order_pairs: Count | None = declare(20, "The sample for word order.")
+    order_pairs: Number | None = declare(20, "The sample for word order.")
     row_pairs: Number = declare(30, "A rare kind or a hard group is filled up to so many pairs.")
     attraction_items: Number | None = declare(60, "The sample of items with grafts.")
     nonce_items: Number | None = declare(100, "The sample of items with senseless words.")

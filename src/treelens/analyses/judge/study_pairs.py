@@ -11,6 +11,8 @@ from treelens.grammar.sources import Paradigm, paradigms_in, read_sources
 from treelens.grammar.stored import stored_pairs
 from treelens.options.pair_files import PairFormat
 
+_ONLY_ORDER = "the treebank gives only pairs of word order, which `judge.order_pairs` leaves out"
+
 
 def own_paradigms(
     test: str, folder: str, counts: str, settings: JudgeSettings
@@ -19,6 +21,8 @@ def own_paradigms(
     if test == AGREEMENT:
         (pairs,) = stored_pairs(folder, counts, "evaluation").values()
         sample = treebank_sample(pairs, settings)
+        if not sample:
+            raise Unanswerable(_ONLY_ORDER)
     else:
         path = Path(folder, f"evaluation-{test}.jsonl")
         if not path.is_file() or not path.stat().st_size:

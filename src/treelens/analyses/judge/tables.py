@@ -66,7 +66,9 @@ def judge_agreement(run: JudgeFindings) -> Table:
         shown.EQUAL_PIECES_NOTE,
         _note(run, [AGREEMENT]),
     ]
-    return Table(columns, rows, " ".join([*notes, "Word order is scored by whole sentences."]))
+    if run.settings["judge"]["order_pairs"] != 0:
+        notes.append("Word order is scored by whole sentences.")
+    return Table(columns, rows, " ".join(notes))
 
 
 def judge_pieces(run: JudgeFindings) -> Table:
