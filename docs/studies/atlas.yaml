@@ -3,11 +3,8 @@
 # It takes some hours on two cores, and resumes where it was stopped.
 papers: false
 results: results/atlas
-analyses: [trees, heads, pairs, judge, trace]
-# bfloat16 is several times quicker on a recent processor. On an old one, use float32.
-models:
-  mbert: {precision: bfloat16}
-  xlm-r: {precision: bfloat16}
+analyses: [pairs, judge, trace]
+models: {mbert: {}, xlm-r: {}}
 languages:
   ar: ud:Arabic-PUD
   eu: ud:Basque-BDT
@@ -31,8 +28,5 @@ languages:
   sv: ud:Swedish-Talbanken
   tr: ud:Turkish-BOUN
   wo: ud:Wolof-WTB
-selection_sentences: 100
-test_sentences: 100
-controls: []
-judge: {pairs: 200, order_pairs: 10}
+judge: {pairs: 200, order_pairs: 0, row_pairs: 0, attraction_items: 60, nonce_items: 60}
 trace: {pairs: 200, path_pairs: 40, other_pairs: 0, transfer: 0}
