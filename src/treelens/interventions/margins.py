@@ -4,6 +4,8 @@ This module decides which shortcuts a set allows, so that no caller has to know 
 """
 
 from collections.abc import Callable, Hashable, Sequence
+from contextlib import nullcontext
+from itertools import groupby
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -17,6 +19,7 @@ from treelens.interventions.edits import EVERYWHERE, Edit, Means
 from treelens.interventions.pair_terms import PairTerms
 from treelens.interventions.resuming import Resumer
 from treelens.interventions.stages import KEPT_BYTES, IntactStates, plan_stages
+from treelens.interventions.unchanged_pieces import sparing_unchanged_pieces
 from treelens.models.model import Model
 from treelens.progress import progress_bar
 from treelens.signals.queries import Batch, Query, can_pack, query_budget, run_queries
@@ -91,8 +94,11 @@ def _one_after_another(model: Model, asked: PairTerms, editor: Editor) -> Floats
     order = sorted(starts, key=starts.__getitem__)
     # A pass over few pieces mostly waits for the weights, so it takes several variants.
     can_stack = model.engine.is_plain_bert or can_pack(model)
+    # On a GPU, finding the changed pieces would make each step wait.
+    can_spare = model.engine.is_plain_bert and model.device.type == "cpu"
+    network = model.engine.network
     pieces = sum(map(len, {term.ids for term in asked.terms}))
-    piece_bytes = model.info.depth * model.width * model.engine.network.dtype.itemsize
+    piece_bytes = model.info.depth * model.width * network.dtype.itemsize
     kept = _intact.setdefault(asked, {}) if pieces * piece_bytes <= KEPT_BYTES else None
 
     def intact(batch: Batch) -> tuple[Floats, list[Any]]:
@@ -106,21 +112,24 @@ def _one_after_another(model: Model, asked: PairTerms, editor: Editor) -> Floats
             kept[key] = values, outputs
         return values, outputs
 
+    def changed(batch: Batch, variants: list[int], below: list[Any]) -> Floats:
+        stacked = _stacked(batch, [variant * len(asked.terms) for variant in variants])
+        with (
+            resumer.skipping(below, len(variants)),
+            editor.editing(editor.cells(stacked), len(below)),
+        ):
+            return finite(model, read_terms(model, stacked, terms)).reshape(len(variants), -1)
+
     @torch.no_grad()
     def run(batch: Batch) -> Floats:
         logs = np.zeros((len(editor.variants), len(batch.queries)))
         logs[0], outputs = intact(batch)
         size = max(1, budget // batch.inputs["input_ids"].numel()) if can_stack else 1
-        for first in range(0, len(order), size):
-            variants = order[first : first + size]
-            start = starts[variants[0]]
-            stacked = _stacked(batch, [variant * len(asked.terms) for variant in variants])
-            with (
-                resumer.skipping(outputs[:start], len(variants)),
-                editor.editing(editor.cells(stacked), start),
-            ):
-                values = finite(model, read_terms(model, stacked, terms))
-            logs[variants] = values.reshape(len(variants), -1)
+        stacks = [order[first : first + size] for first in range(0, len(order), size)]
+        for start, alike in groupby(stacks, lambda variants: starts[variants[0]]):
+            with sparing_unchanged_pieces(network, start) if can_spare else nullcontext():
+                for variants in alike:
+                    logs[variants] = changed(batch, variants, outputs[:start])
         return logs
 
     queries = asked.queries(editor.places)

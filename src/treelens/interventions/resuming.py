@@ -58,7 +58,7 @@ class Resumer:
             for block, output in zip(self._blocks, outputs, strict=False):
                 if copies > 1:
                     output = tree_map_only(Tensor, lambda each: torch.cat([each] * copies), output)
-                patches.enter_context(_with_forward(block, lambda *_, kept=output, **__: kept))
+                patches.enter_context(with_forward(block, lambda *_, kept=output, **__: kept))
             yield
 
     @torch.no_grad()
@@ -82,7 +82,7 @@ class Resumer:
 
 
 @contextmanager
-def _with_forward(module: nn.Module, forward: Callable[..., Any]) -> Iterator[None]:
+def with_forward(module: nn.Module, forward: Callable[..., Any]) -> Iterator[None]:
     own = vars(module).get("forward")
     module.forward = forward
     try:

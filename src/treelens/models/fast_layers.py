@@ -8,7 +8,13 @@ from torch.nn import functional
 from transformers.activations import NewGELUActivation
 from transformers.pytorch_utils import Conv1D
 
-from treelens.models.linear import MakeLinear, PackedLinear, fastest_linear, needs_widening
+from treelens.models.linear import (
+    MakeLinear,
+    PackedLinear,
+    UnpackedLinear,
+    fastest_linear,
+    needs_widening,
+)
 from treelens.models.shape import is_unmodified
 
 _BERT_CLASSES = ("BertModel", "RobertaModel", "XLMRobertaModel", "CamembertModel")
@@ -31,6 +37,10 @@ def speed_up(whole: Any, make_linear: MakeLinear) -> None:
         if type(module) is NewGELUActivation:  # the same formula, in one step and not eight
             module.forward = partial(functional.gelu, approximate="tanh")
     if is_large and make_linear is fastest_linear and not needs_widening(whole.dtype):
+        # XLM-R is large only by its vocabulary, onto which a pass projects a few positions.
+        projection = whole.get_output_embeddings() if is_plain_bert(whole.base_model) else None
+        if type(projection) is nn.Linear:
+            projection.forward = UnpackedLinear(projection.weight, projection.bias).forward
         return
     # PEFT adds to these layers' weights for the length of each pass, so a copy would miss it.
     adapted = {
