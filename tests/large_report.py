@@ -41,7 +41,10 @@ def _answer(key, setup):
     marks = [Mark("model", score), Mark("baseline", Estimate(50), True)]
     cell = f"{score.value:.0f}% right\nbaseline 50%"
     sentence = f"On {key}, {setup.model} gets {score.value:.1f}% in {setup.language}."
-    return Answer(setup, sentence, "accuracy", marks, item, cell=cell, details="The small print.")
+    answer = Answer(setup, sentence, "accuracy", marks, item, cell=cell, details="The small print.")
+    if key == "trace":
+        return answer._replace(further=[_answer("judge", setup)._replace(cell="a further line")])
+    return answer
 
 
 def opening():

@@ -212,3 +212,11 @@ def test_a_study_can_leave_word_order_out_and_says_so_where_nothing_else_is_left
     monkeypatch.setattr(study_pairs, "stored_pairs", lambda *_: {"test": [order]})
     with pytest.raises(Unanswerable, match="only pairs of word order"):
         study_pairs.own_paradigms("agreement", "folder", "counts", settings)
+
+
+def test_no_score_is_more_than_fifty_points_above_chance():
+    columns = TREEBANK | {"count_good": 1, "count_bad": 5}
+    (model,) = judged(answers_with("m", [1] * 20, **columns)).models
+    (score,) = model.phenomena
+    assert (score.baseline, score.lead.value, score.lead.high) == pytest.approx((50, 50, 50))
+    assert 30 < score.lead.low < 50

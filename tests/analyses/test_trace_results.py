@@ -239,3 +239,16 @@ def test_controls_for_overlapping_sets_keep_the_test_exact():
         )
         alarms += rank_p(ours, controls) <= 0.05
     assert 10 <= alarms <= 28
+
+
+@pytest.mark.parametrize(("firsts", "count"), [("aab", "2 of the 3"), ("aabb", None), ("a", None)])
+def test_a_study_names_a_head_only_if_it_leads_in_most_languages(firsts, count):
+    heads = {"a": (9, 2), "b": (7, 4)}
+    traces = {
+        Setup(f"language{n}", "m"): SimpleNamespace(heads=[heads[first]], exceeds_controls=True)
+        for n, first in enumerate(firsts)
+    }
+    traces[Setup("unsure", "m")] = SimpleNamespace(heads=[heads["a"]], exceeds_controls=False)
+    run = SimpleNamespace(first_traces=lambda: traces, grid=SimpleNamespace(has_seeds=False))
+    said = "".join(TraceFindings.answer(run))
+    assert f"head 9-2 ranks first in {count} languages" in said if count else not said

@@ -97,6 +97,14 @@ def test_a_heads_cell_works_each_time_and_the_focus_follows(browse, report, widt
             assert is_in_sight(link)
 
 
+def test_each_line_of_a_cell_leads_to_its_own_evidence(browse, report):
+    page = opened(browse, report)
+    line = page.locator("#overview").get_by_text("a further line").last
+    line.click()
+    assert page.inner_text("#judge_table .clicked") == line.get_attribute("data-score")
+    assert is_in_sight(page.locator("#judge_table .clicked"))
+
+
 def test_back_returns_to_the_cell_that_was_clicked(browse, report):
     page = opened(browse, report)
     link = overview_link(page, 30, "judge")

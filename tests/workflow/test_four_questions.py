@@ -211,7 +211,9 @@ def test_the_overview_sorts_and_leads_to_each_cells_own_evidence(study, browse):
     german = page.locator("#overview tbody tr").nth(1)
     german.locator("td").nth(4).locator("a").click()
     page.wait_for_selector("#behind h3:has-text('nsubj in German with masked')")
-    german.locator("td").nth(5).locator("a").click()
+    german.get_by_text("senseless words").click()
+    assert page.locator("#judge_effects tr.linked", has_text="senseless words").count() == 1
+    german.locator("td").nth(5).locator("a").first.click()
     assert "of 64" in page.locator("#judge_agreement tr.linked").first.inner_text()
     assert "/ *" in page.locator("#judge_failures tbody tr").first.text_content()
     with page.expect_download() as download:

@@ -40,7 +40,8 @@ def speed_up(whole: Any, make_linear: MakeLinear) -> None:
         # XLM-R is large only by its vocabulary, onto which a pass projects a few positions.
         projection = whole.get_output_embeddings() if is_plain_bert(whole.base_model) else None
         if type(projection) is nn.Linear:
-            projection.forward = UnpackedLinear(projection.weight, projection.bias).forward
+            unpacked = UnpackedLinear(projection.weight, projection.bias)
+            projection.forward = unpacked.forward  # type: ignore[method-assign, assignment]
         return
     # PEFT adds to these layers' weights for the length of each pass, so a copy would miss it.
     adapted = {

@@ -29,6 +29,8 @@ class Answer(NamedTuple):
     covers: a few words on what the score is of, since two languages' may differ in that
     cell: the answer in a few words that read alone, for the overview, as "92 of 100; baseline 61"
     details: what a reader may want after the sentence; the page keeps it behind a link
+    axis: what all the marks measure, where `scale` is true only of the first
+    further: more lines for the overview's cell, each of which leads to its own evidence
     """
 
     setup: Setup
@@ -39,6 +41,8 @@ class Answer(NamedTuple):
     covers: str = ""
     cell: str = ""
     details: str = ""
+    axis: str = ""
+    further: Sequence["Answer"] = ()
 
 
 class Comparison(NamedTuple):

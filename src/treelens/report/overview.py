@@ -36,7 +36,8 @@ def overview_table(rows: Sequence[AnswerRow], questions: Mapping[str, str]) -> T
             return "Not asked"
         if not answer.marks:
             return answer.sentence
-        cell = overview_cell(answer).replace("\n", "; ")
+        cell = "; ".join(overview_cell(each) for each in (answer, *answer.further))
+        cell = cell.replace("\n", "; ")
         return f"{cell} ({answer.covers})" if answer.covers else cell
 
     return Table(
@@ -45,7 +46,7 @@ def overview_table(rows: Sequence[AnswerRow], questions: Mapping[str, str]) -> T
             [row.language, row.model, row.family, *(text(row.answers.get(k)) for k in questions)]
             for row in rows
         ],
-        caption="Each language and model on each question. Brackets are 95% intervals.",
+        caption="Each language and model on each question. Square brackets hold 95% intervals.",
     )
 
 

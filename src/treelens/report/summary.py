@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 from treelens.report.findings import findings_of, warnings_of
 from treelens.report.opening import Opening, joined, name_subjects, opening_of
@@ -21,11 +22,12 @@ def summary_text(run: RunData) -> str:
     blocks += answer_blocks(opening, only_notices=run.grid.has_seeds)
     if not run.grid.has_seeds:
         blocks += (block for findings in every for block in findings.summary())
+    trees = f", trees in {root}/trees/" if Path(root, "trees").is_dir() else ""
     lines = [
         *(f"{block}\n" for block in blocks if block),
         *(textwrap.fill(text, _WIDTH) for text in warnings_of(run)),
         f"Open {root}/report.html. Every score is in {root}/scores.tsv.",
-        f"Tables are in {root}/tables/, figures in {root}/figures/, trees in {root}/trees/.",
+        f"Tables are in {root}/tables/, figures in {root}/figures/{trees}.",
     ]
     return "\n".join(lines) + "\n"
 

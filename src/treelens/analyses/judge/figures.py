@@ -112,7 +112,9 @@ def judge_matrix(run: JudgeFindings) -> Figure:
     kinds = sorted(counts, key=lambda kind: (phenomenon_rank(kind), kind))
     if not kinds:
         return empty_figure(f"No kind has {ENOUGH_PAIRS} different pairs.")
-    figure = new_figure(2.2 + 0.55 * len(kinds), len(models) * (1.7 + 0.24 * len(languages)))
+    figure = new_figure(
+        max(2.2 + 0.55 * len(kinds), 5), len(models) * (1.85 + 0.24 * len(languages))
+    )
     panels = figure.subplots(len(models), squeeze=False)[:, 0]
     for axes, model in zip(panels, models, strict=True):
         gains = np.full((len(languages), len(kinds)), np.nan)
@@ -138,7 +140,7 @@ def judge_matrix(run: JudgeFindings) -> Figure:
             rotation_mode="anchor",
         )
         axes.set_yticks(range(len(languages)), list(map(run.language_name, languages)))
-        axes.set_title(f"{model}: accuracy | baseline")
+        axes.set_title(f"{model}\naccuracy | baseline")
     figure.colorbar(image, ax=panels, label="points above the baseline", fraction=0.03, pad=0.01)
     return figure
 

@@ -33,6 +33,7 @@ from treelens.report.table import Table, to_tsv
 from treelens.scores.rows import Row
 from treelens.scores.stored_results import read_result
 from treelens.stats.estimate import Estimate, Nats
+from treelens.wording import amount
 
 
 class JudgeFindings(Findings):
@@ -110,15 +111,17 @@ class JudgeFindings(Findings):
         marks = [Mark(phenomenon_name(first.name), Estimate(*first))]
         marks.append(Mark("its baseline", Estimate(first.baseline or 50), True))
         marks += [Mark(phenomenon_name(s.name), Estimate(*s)) for s in judged if s is not first]
-        cells = [_cell(score) for score in judged]
-        cells += [_effect_cell(effect) for effect in effects if effect.items >= ENOUGH_PAIRS]
+        further = [_score_line(setup, score) for score in judged if score is not first]
+        further += [_effect_line(setup, each) for each in effects if each.items >= ENOUGH_PAIRS]
         return Answer(
             setup,
             "\n".join(lines),
             scale=f"accuracy on {phenomenon_name(first.name)}",
             marks=marks,
             item="judge_agreement",
-            cell="\n".join(cells),
+            cell=_cell(first),
+            axis="accuracy",
+            further=further,
         )
 
     def answer(self) -> list[str]:
@@ -135,10 +138,9 @@ class JudgeFindings(Findings):
         for name, own in scores.items():
             score, language = min(own, key=lambda each: each[0].accuracy)
             if score.right < score.pairs:
-                said.append(
-                    f"On grammar, {name} scores lowest in {self.language_name(language)}, "
-                    f"on {_cell(score)}."
-                )
+                where = f"in {self.language_name(language)}, on {_cell(score)}"
+                firmness = _among_the_rest(score, [each for each, _ in own])
+                said.append(f"On grammar, {name} scores lowest {where}. {firmness}".strip())
         return said
 
     def comparisons(self) -> Iterator[Comparison]:
@@ -165,7 +167,9 @@ class JudgeFindings(Findings):
             if sum(each.pairs + each.left_out for each in score.groups)
             < self.stored(sitting).drawn_from
         )
-        return judge_statements(scores, sampled)
+        yield from judge_statements(scores, sampled)
+        if self.settings["judge"]["order_pairs"] == 0:
+            yield Statement("Word order was not scored.")
 
     def caveats(self, rows: Sequence[Row]) -> Iterator[Caveat]:
         yield from self.stated_caveats([row for row in rows if "step" not in row])
@@ -193,6 +197,25 @@ def _cell(score: PairScore) -> str:
     return f"{phenomenon_name(score.name)}: {score.accuracy:.0f}% ({counts})"
 
 
-def _effect_cell(effect: Effect) -> str:
+def _among_the_rest(lowest: PairScore, scores: Sequence[PairScore]) -> str:
+    """Say how firm the last place is, since one wrong pair may decide it."""
+    others = [score for score in scores if score is not lowest]
+    if not others:
+        return ""
+    close = sum(score.low <= lowest.high for score in others)
+    return (
+        f"Its interval, {lowest.low:.0f} to {lowest.high:.0f}, overlaps that of {close} of the "
+        f"model's {amount(len(others), 'other score')}."
+    )
+
+
+def _score_line(setup: Setup, score: PairScore) -> Answer:
+    sentence, marks = sentences.describe_phenomenon(score), [Mark(score.name, Estimate(*score))]
+    return Answer(setup, sentence, marks=marks, item="judge_agreement", cell=_cell(score))
+
+
+def _effect_line(setup: Setup, effect: Effect) -> Answer:
     name = f"{effect.grafts} attractors" if effect.kind == ATTRACTION else "senseless words"
-    return f"{name}: {effect.harder.value:.0f}% (control {effect.control.value:.0f}%)"
+    cell = f"{name}: {effect.harder.value:.0f}% (control {effect.control.value:.0f}%)"
+    sentence, marks = sentences.describe_effect(effect), [Mark(name, Estimate(*effect))]
+    return Answer(setup, sentence, marks=marks, item="judge_effects", cell=cell)

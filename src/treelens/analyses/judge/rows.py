@@ -50,9 +50,9 @@ def _accuracy(score: PairScore) -> Row:
 def _treebank_rows(score: PairScore) -> Iterator[Row]:
     named = Row(paradigm=score.name, items=score.pairs)
     yield named | _accuracy(score)
-    if score.baseline is not None and score.over_baseline:
+    if score.baseline is not None and score.lead:
         yield named | Row(method="commoner-form", metric="accuracy", value=score.baseline)
-        yield named | _estimate(score.over_baseline.in_points) | Row(method="over-commoner-form")
+        yield named | _estimate(score.lead) | Row(method="over-commoner-form")
     for group, share in score.pieces.items():
         if share.pairs:
             yield named | _share(share) | Row(method="pieces", label=group)

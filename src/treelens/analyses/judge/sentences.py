@@ -51,7 +51,7 @@ def describe_phenomenon(score: PairScore) -> str:
         rival = "chance"
     sentence = (
         f"{counted}, or {_whole_percent(score)}. That is {sureness} {relation} than {rival}: the "
-        f"paired difference is {cell_text(gap.in_points)} points."
+        f"paired difference is {cell_text(score.lead)} points."
     )
     return f"{sentence} {_describe_pieces(score)}".strip()
 
@@ -96,16 +96,19 @@ def describe_effect(effect: Effect) -> str:
         scores += f" That leaves out {effect.left_out:,} with a side that could not be scored."
     if effect.items < ENOUGH_PAIRS:
         return f"{scores} A verdict takes {ENOUGH_PAIRS} items; a larger lexicon would give more."
-    accuracy = _change("accuracy", f"{cell_text(effect)} points", effect.value, effect.is_sure)
-    nats = f"{cell_text(effect.nats)} nats"
-    margin = _change("the margin", nats, effect.nats.value, effect.margin_is_sure)
-    return f"{scores} Corrected for {effect.tests} tests, {accuracy}, and {margin}."
+    accuracy = _change("accuracy", effect.value, effect.is_sure)
+    margin = _change("the margin", effect.nats.value, effect.margin_is_sure)
+    return (
+        f"{scores} Each taken alone, the differences are {cell_text(effect)} points and "
+        f"{cell_text(effect.nats)} nats of margin. Corrected for {effect.tests} tests, {accuracy}, "
+        f"and {margin}."
+    )
 
 
-def _change(measure: str, size: str, value: float, is_sure: bool) -> str:
+def _change(measure: str, size: float, is_sure: bool) -> str:
     if not is_sure:
-        return f"{measure} does not surely change ({size})"
-    return f"{measure} surely {'falls' if value < 0 else 'rises'} ({size})"
+        return f"{measure} does not surely change"
+    return f"{measure} surely {'falls' if size < 0 else 'rises'}"
 
 
 def describe_difference(test: AccuracyDifference, scorings: Mapping[str, str]) -> str:

@@ -31,7 +31,8 @@ BASELINE_NOTE = (
 FORMULA_NOTE = "An interval is wider where pairs share a sentence or repeat the same words."
 EQUAL_PIECES_NOTE = (
     "“Equal pieces” is the score on the pairs whose two sides the tokenizer cuts into equally many "
-    "pieces; elsewhere the side with fewer has an advantage."
+    "pieces; elsewhere the side with fewer has an advantage. It is left empty where that "
+    "is every pair."
 )
 SCORE_COLUMNS = ("Accuracy", "Right", "Pairs", "Baseline", "Equal pieces", "Margin")
 EFFECT_COLUMNS = (
@@ -198,12 +199,14 @@ def effect_cells(effect: Effect) -> list[Cell]:
         if effect.words == "nonce":
             name += ", senseless"
     subject = value_name(effect.subject) if effect.subject else "all"
+    if effect.kind != ATTRACTION:  # its pairs are of every kind, and many have no subject
+        subject = ""
     has_verdict = effect.items >= ENOUGH_PAIRS
     p, margin_p = (p_text(each) if has_verdict else None for each in (effect.p, effect.margin_p))
     scores = effect.harder.value, effect.control.value, Estimate(*effect), p
     return [
         name,
-        subject,
+        subject or None,
         effect.items,
         effect.left_out or None,
         *scores,

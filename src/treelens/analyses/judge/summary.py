@@ -96,6 +96,15 @@ class PairScore(Share):
         return self.nats.high
 
     @property
+    def lead(self) -> Estimate | None:
+        """The points above the baseline. No score is more than 50 from chance."""
+        if self.over_baseline is None:
+            return None
+        limit = CHANCE if self.baseline == CHANCE else 100
+        low, high = self.over_baseline.bounds
+        return Estimate(self.over_baseline.value, max(low, -limit), min(high, limit))
+
+    @property
     def has_enough(self) -> bool:
         """Whether there are enough different pairs for a verdict."""
         return self.formulas >= ENOUGH_PAIRS

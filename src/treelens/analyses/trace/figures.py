@@ -43,8 +43,8 @@ def trace_paths(run: TraceFindings) -> Figure:
             fontsize=7,
         )
         axes.locator_params("y", nbins=4)
-        name = textwrap.fill(kind_name(traces[setup].kind), 24)
-        axes.set_title(f"{run.language_name(setup.language)}\n{setup.model}\n{name}", fontsize=8)
+        names = run.language_name(setup.language), setup.model, kind_name(traces[setup].kind)
+        axes.set_title("\n".join(textwrap.fill(name, 16) for name in names), fontsize=8)
     figure.supylabel("block", fontsize=9)
     bar = figure.colorbar(
         image, ax=panels, label="margin removed (%)", fraction=0.03, aspect=30, pad=0.01
@@ -65,7 +65,7 @@ def trace_shared(run: TraceFindings) -> Figure:
     if not by_model:
         return empty_figure("No model could be traced in two languages.")
     side = 2.8 + 0.22 * max(map(len, by_model.values()))
-    figure, panels = new_panels(len(by_model), 1, side + 2, side - 1)
+    figure, panels = new_panels(len(by_model), 1, side + 2, side - 0.5)
     for axes, (model, kinds) in zip(panels, by_model.items(), strict=True):
         first = next(iter(kinds.values()))
         excess, is_sure = shared_heads(
@@ -81,10 +81,9 @@ def trace_shared(run: TraceFindings) -> Figure:
         )
         axes.set_yticks(range(len(kinds)), list(kinds))
         axes.set_title(
-            f"{model}: {is_sure.sum() // 2} of {math.comb(len(kinds), 2)} pairs of languages "
-            f"beyond chance"
+            f"{model}\n{is_sure.sum() // 2} of {math.comb(len(kinds), 2)} pairs beyond chance"
         )
         figure.colorbar(
-            image, ax=axes, label=f"shared heads of {len(first.heads)}, beyond chance", shrink=0.7
+            image, ax=axes, label=f"shared heads of {len(first.heads)},\nbeyond chance", shrink=0.7
         )
     return figure

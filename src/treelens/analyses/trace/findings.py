@@ -1,7 +1,7 @@
 """What a study's traces say in words."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
@@ -13,6 +13,7 @@ from treelens.analyses.trace.shown import describe_sample, on_tracking
 from treelens.grammar.intake import ENOUGH_PAIRS
 from treelens.grammar.kinds import kind_name
 from treelens.interventions.replacements import CHANGES_IN_METHODS
+from treelens.models.identity import Head, head_name
 from treelens.plan.trials import Setup
 from treelens.report.answers import Answer, Comparison, Mark, unanswered
 from treelens.report.findings import Caveat, Findings, Measure, Statement
@@ -73,6 +74,20 @@ class TraceFindings(Findings):
         if kind.route:
             sentence += f"\n{kind.route.sentence}"
         return Answer(setup, sentence, "margin removed", marks, "trace_heads", name, cell, more)
+
+    def answer(self) -> Iterator[str]:
+        """Name the head that ranks first in most of a model's languages, if one does."""
+        firsts: dict[str, Counter[Head]] = defaultdict(Counter)
+        for setup, kind in self.first_traces().items():
+            if kind.exceeds_controls:
+                firsts[setup.model][kind.heads[0]] += 1
+        for model, counts in () if self.grid.has_seeds else firsts.items():
+            ((head, count),) = counts.most_common(1)
+            if count > max(1, counts.total() / 2):
+                yield (
+                    f"In {model}, head {head_name(head)} ranks first in {count} of the "
+                    f"{counts.total()} languages in which the best heads exceed the controls."
+                )
 
     def model_comparisons(self) -> Iterator[tuple[str, TraceComparison]]:
         """Compare each two models of a language, on each kind that both have something to trace."""

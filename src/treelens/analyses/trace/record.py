@@ -14,8 +14,7 @@ _ITEMS = [
          "model predicts the word. Above 100% the model prefers the bad sentence on average. Heads "
          "are ranked on the selection's pairs and measured on the test pairs, whose values weigh "
          "equally. “Random” is the median set of as many heads from the same layers, and p ranks "
-         "the loss among those sets. “Attend along it” counts the best heads that are also among "
-         "those that most often attend along the relation."),
+         "the loss among those sets."),
         ("trace_findings", "What each trace shows, in words",
          "First what the heads remove, and then for which values of the feature they surely turn "
          "the choice."),

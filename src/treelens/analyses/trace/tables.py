@@ -38,6 +38,11 @@ def trace_heads(run: TraceFindings) -> Table:
     columns = ["Language", "Model", "Kind of pair", "Heads changed", "Removed (%)", "Random (%)"]
     columns += ["p", "Accuracy intact", "Accuracy changed", "Attend along it"]
     note = "Heads are written layer-head, from 0. Each row is tested alone."
+    if any(k.tracking for s in run.grid.setups for k in run.kinds(s)):
+        note += (
+            " “Attend along it” counts the best heads that are also among those that most often "
+            "attend along the relation."
+        )
     if any(len(k.controls) < ENOUGH_CONTROLS for s in run.grid.setups for k in run.kinds(s)):
         note += f" With fewer than {ENOUGH_CONTROLS} random sets, p cannot reach {LEVEL}."
     return Table(
