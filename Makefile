@@ -52,6 +52,7 @@ presets: $(INSTALLED)
 docs: $(INSTALLED)
 	$(BIN)/snakemake all compare_models --cores 8 --resources gpu=1
 	$(BIN)/snakemake --configfile docs/studies/atlas.yaml --cores 8 --resources gpu=1
+	$(BIN)/python scripts/tabulate_atlas.py results
 	$(BIN)/python scripts/draw_first_finding.py results
 	$(BIN)/python scripts/score_raw_text.py results src/treelens/presets
 	$(BIN)/python scripts/score_suites.py results

@@ -24,7 +24,7 @@ def subject_pairs(role: str) -> list[dict[str, object]]:
     return [pair for pair in map(json.loads, lines) if pair["UID"] == "nsubj_Number"]
 
 
-options = {"pairs": 100, "scoring": "slot", "path": True, "precision": "bfloat16"}
+options = {"pairs": 100, "scoring": "slot", "path": True, "path_pairs": 40}
 traced = treelens.trace(
     subject_pairs("selection"), MODEL, test=subject_pairs("evaluation"), **options
 )

@@ -22,8 +22,9 @@ FIGURES = (
     "beyond_learning_curve",
     "beyond_transfer",
     "models_by_layer",
+    "atlas/judge_matrix",
+    "atlas/judge_attraction",
     "atlas/trace_shared",
-    "atlas/trace_paths",
 )
 
 

@@ -28,5 +28,6 @@ languages:
   sv: ud:Swedish-Talbanken
   tr: ud:Turkish-BOUN
   wo: ud:Wolof-WTB
+# Word order and the path would cost more than all the rest, so they are left out.
 judge: {pairs: 200, order_pairs: 0, row_pairs: 0, attraction_items: 60, nonce_items: 60}
-trace: {pairs: 200, path_pairs: 40, other_pairs: 0, transfer: 0}
+trace: {pairs: 100, top: 8, path: false, other_pairs: 0, transfer: 0}

@@ -76,6 +76,10 @@ def _other_pairs(trial: PairTrial) -> str:
     )
 
 
+def is_turned(part: Part) -> bool:
+    return part.changed.right.high < CHANCE < part.intact.accuracy
+
+
 def find_turn(
     trial: PairTrial, intact: Measured, curve: Sequence[Measured], values: Sequence[Sequence[Part]]
 ) -> Turn:
@@ -88,10 +92,7 @@ def find_turn(
     judged = [[part for part in parts if part.pairs >= ENOUGH_OF_A_VALUE] for parts in values]
     if not values[0]:
         judged = [[Part("", 0, intact, point)] for point in curve]
-    turned = [
-        [part for part in parts if part.changed.right.high < CHANCE < part.intact.accuracy]
-        for parts in judged
-    ]
+    turned = [list(filter(is_turned, parts)) for parts in judged]
     needed = max(len(judged[0]), min(2, len(values[0])), 1)
     counts = [len(point.heads) for point in curve]
     fewest = next(
