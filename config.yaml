@@ -221,6 +221,8 @@ trace:
   path_pairs: 60
   # The first so many languages of a model lend their heads to each of its others.
   transfer: 3
+  # These languages are not traced. It takes long where the model cuts words into many pieces.
+  skip_languages: []
 
 # For the analysis `ablation`: each relation's `top` heads are removed, on each paradigm.
 ablation:

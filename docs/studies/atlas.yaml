@@ -30,4 +30,11 @@ languages:
   wo: ud:Wolof-WTB
 # Word order and the path would cost more than all the rest, so they are left out.
 judge: {pairs: 200, order_pairs: 0, row_pairs: 0, attraction_items: 60, nonce_items: 60}
-trace: {pairs: 100, top: 8, path: false, other_pairs: 0, transfer: 0}
+trace:
+  pairs: 100
+  top: 8
+  path: false
+  other_pairs: 0
+  transfer: 0
+  # Neither model surely beats the baseline in these, and they are slow.
+  skip_languages: [la, wo]

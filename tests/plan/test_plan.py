@@ -5,6 +5,7 @@ import pytest
 
 from helpers import ROOT
 from treelens import code_hash, defaults
+from treelens.analyses.trace.plan import lenders
 from treelens.analyses.trees.plan import starting_parser
 from treelens.errors import TreelensError
 from treelens.plan import contents
@@ -58,6 +59,7 @@ def test_a_config_is_read_as_it_was_meant(tmp_path):
         ),
         ({"languages": {"en": {"models": ["embert"]}}}, "unknown model 'embert'"),
         ({"only_languages": ["xx"]}, "unknown language 'xx'"),
+        ({"trace": {"skip_languages": "xx"}}, "trace.skip_languages: unknown language 'xx'"),
         ({"ensemble_size": 0}, "ensemble_size: 0 is less"),
         ({"ensemble_size": "four"}, "not of type 'integer'"),
         ({"languages": {"en": {"selection": {"tag": 2.1}}}}, "r2.1"),
@@ -224,3 +226,10 @@ def test_a_target_is_kept_by_its_record(tmp_path):
     assert names_of(load_settings({"results": str(tmp_path)}))[4:] == ["ablation"]
     with pytest.raises(TreelensError, match="checkpoints needs a model with"):
         names_of(load_settings(), ["checkpoints"])
+
+
+def test_a_language_that_is_not_traced_neither_lends_heads_nor_borrows_them():
+    asked = {"only_languages": ["de", "fr", "cs"], "trace": {"skip_languages": "de"}}
+    layout = RunPlan(load_settings(asked))
+    assert lenders(layout, Setup("fr", "mbert")) == [Setup("cs", "mbert")]
+    assert lenders(layout, Setup("de", "mbert")) == []

@@ -230,6 +230,18 @@ def test_the_overview_sorts_and_leads_to_each_cells_own_evidence(study, browse):
     assert str(study) not in page.inner_text("#methods + p")
 
 
+def test_skipping_a_language_says_so_and_repeats_no_other_trace(study):
+    """It changes the study, so it stands after the tests that read it."""
+    config = yaml.safe_load((study / "config.yaml").read_text())
+    config["trace"]["skip_languages"] = "fr"
+    (study / "config.yaml").write_text(yaml.safe_dump(config, sort_keys=False))
+    german, french = (f"results/traces/{code}/masked.json" for code in ("de", "fr"))
+    before = (study / german).stat().st_mtime_ns
+    command(study, "run", german, french)
+    assert "`trace.skip_languages` leaves" in (study / french).read_text()
+    assert (study / german).stat().st_mtime_ns == before
+
+
 def test_seeds_are_compared_as_conditions_on_every_question(tmp_path):
     treelens.write(tmp_path / "train.conllu", agreeing.treebank(["box"]))
     treelens.write(tmp_path / "test.conllu", agreeing.treebank(["hen"]))

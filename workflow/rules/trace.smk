@@ -3,6 +3,8 @@
 
 from treelens.analyses.trace.plan import lenders, trace_file, tracking_table, transfer_file
 
+# These two keys are about other languages, so a change to them repeats no trace.
+trace_settings = settings["trace"] | {"transfer": 0, "skip_languages": []}
 lent = lambda w, extension: [
     trace_file(layout, lender, extension) for lender in lenders(layout, setup_of(w))
 ]
@@ -30,7 +32,8 @@ rule trace_heads:
         **running_a_model(5000, 0, 15, 0, per_text_mb=0.1),
     params:
         code=code_of("trace_heads"),
-        settings=settings["trace"] | {"transfer": 0},
+        settings=trace_settings,
+        is_skipped=lambda w: w.language in settings["trace"]["skip_languages"],
     script:
         "../scripts/trace_heads.py"
 
@@ -56,6 +59,6 @@ rule transfer_heads:
         **running_a_model(5000, 0, 15, 0, per_text_mb=0.1),
     params:
         code=code_of("transfer_heads"),
-        settings=settings["trace"] | {"transfer": 0},
+        settings=trace_settings,
     script:
         "../scripts/transfer_heads.py"

@@ -233,7 +233,7 @@ def _unknown_references(settings: Settings) -> Iterable[str]:
     languages = {f"figures.{key}": codes for key, codes in settings["figures"].items()} | {
         "only_languages": settings["only_languages"],
         "multilingual.sources": settings["multilingual"]["sources"],
-        **_lists_of_analyses(settings, "languages", "treebanks"),
+        **_lists_of_analyses(settings, "languages", "skip_languages", "treebanks"),
     }
     shared = settings["multilingual"]["model"]
     models = _model_lists(settings) | {"multilingual.model": [shared] if shared else []}

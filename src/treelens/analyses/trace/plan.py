@@ -15,6 +15,7 @@ class TraceSettings(TraceOptions):
     kind: str = declare("nsubj_Number", "The kind of pair to trace first.")
     other_pairs: Number = declare(60, "The pairs for each further phenomenon.")
     transfer: Number = declare(3, "The first so many languages lend their heads to the others.")
+    skip_languages: list[str] = declare([], "The languages that are not traced.")
 
 
 def trace_file(layout: Layout, setup: Setup, extension: str) -> str:
@@ -28,8 +29,12 @@ def transfer_file(layout: Layout, setup: Setup) -> str:
 
 def lenders(layout: Layout, setup: Setup) -> list[Setup]:
     """Give the other languages of the model, whose heads are tried in this one."""
-    every = [other for other in layout.grid.setups if other.model == setup.model]
-    return [other for other in every[: layout.settings["trace"]["transfer"]] if other != setup]
+    settings = layout.settings["trace"]
+    traced = [
+        each for each in layout.grid.setups if each.language not in settings["skip_languages"]
+    ]
+    every = [other for other in traced if other.model == setup.model] if setup in traced else []
+    return [other for other in every[: settings["transfer"]] if other != setup]
 
 
 def tracking_table(layout: RunPlan, setup: Setup) -> list[str]:

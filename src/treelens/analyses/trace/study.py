@@ -27,6 +27,7 @@ Kinds = Mapping[str, Sequence[MinimalPair]]
 # From a treebank's role to its pairs, by file.
 PairsOf = Callable[[str], Mapping[str, list[MinimalPair]]]
 
+SKIPPED = NotTraced("`trace.skip_languages` leaves this language out")
 _TOO_FEW = (
     "the treebanks give too few pairs of agreement or government to trace. Name a larger "
     "treebank, or a `lexicon`"
