@@ -230,6 +230,6 @@ def test_a_target_is_kept_by_its_record(tmp_path):
 
 def test_a_language_that_is_not_traced_neither_lends_heads_nor_borrows_them():
     asked = {"only_languages": ["de", "fr", "cs"], "trace": {"skip_languages": "de"}}
-    layout = RunPlan(load_settings(asked))
+    layout = RunPlan(Grid(load_settings(asked)))
     assert lenders(layout, Setup("fr", "mbert")) == [Setup("cs", "mbert")]
     assert lenders(layout, Setup("de", "mbert")) == []
