@@ -1,1 +1,1 @@
-"""Files of minimal pairs, making pairs, and what a model is asked about a pair."""
+"""Files of minimal pairs, and what a model is asked about a pair or a word."""

@@ -1,6 +1,1 @@
-"""Loading, identifying and running models. Only this package and `signals` import torch."""
-
-import os
-
-# torch reads this once. Huge pages spare it the page faults of each batch's large buffers.
-os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+"""Loading, identifying and running models."""
