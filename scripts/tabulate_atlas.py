@@ -45,7 +45,7 @@ def trace_of(language: str, model: str) -> KindTrace | None:
 def heads_cell(kind: KindTrace | None) -> Cell:
     if not (kind and kind.traceable and kind.changed.removed):
         return None
-    stars = "\\*" * sum(map(is_turned, kind.values))
+    stars = "*" * sum(map(is_turned, kind.values))
     return f"{head_name(kind.heads[0])}: {whole(*kind.changed.removed)}{stars}"
 
 
