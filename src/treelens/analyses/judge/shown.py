@@ -193,20 +193,19 @@ def _group_table(
 
 def effect_cells(effect: Effect) -> list[Cell]:
     """The cells under `EFFECT_COLUMNS`."""
-    name = "senseless words"
+    # Senseless pairs are of every kind, and many have no subject.
+    name, subject = "senseless words", None
     if effect.kind == ATTRACTION:
+        subject = value_name(effect.subject) if effect.subject else "all"
         name = amount(effect.grafts or 0, "attractor")
         if effect.words == "nonce":
             name += ", senseless"
-    subject = value_name(effect.subject) if effect.subject else "all"
-    if effect.kind != ATTRACTION:  # its pairs are of every kind, and many have no subject
-        subject = ""
     has_verdict = effect.items >= ENOUGH_PAIRS
     p, margin_p = (p_text(each) if has_verdict else None for each in (effect.p, effect.margin_p))
     scores = effect.harder.value, effect.control.value, Estimate(*effect), p
     return [
         name,
-        subject or None,
+        subject,
         effect.items,
         effect.left_out or None,
         *scores,

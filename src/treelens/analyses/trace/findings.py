@@ -77,11 +77,13 @@ class TraceFindings(Findings):
 
     def answer(self) -> Iterator[str]:
         """Name the head that ranks first in most of a model's languages, if one does."""
+        if self.grid.has_seeds:
+            return
         firsts: dict[str, Counter[Head]] = defaultdict(Counter)
         for setup, kind in self.first_traces().items():
             if kind.exceeds_controls:
                 firsts[setup.model][kind.heads[0]] += 1
-        for model, counts in () if self.grid.has_seeds else firsts.items():
+        for model, counts in firsts.items():
             ((head, count),) = counts.most_common(1)
             if count > max(1, counts.total() / 2):
                 yield (

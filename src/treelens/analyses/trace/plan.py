@@ -29,12 +29,11 @@ def transfer_file(layout: Layout, setup: Setup) -> str:
 
 def lenders(layout: Layout, setup: Setup) -> list[Setup]:
     """Give the other languages of the model, whose heads are tried in this one."""
-    settings = layout.settings["trace"]
-    traced = [
-        each for each in layout.grid.setups if each.language not in settings["skip_languages"]
-    ]
-    every = [other for other in traced if other.model == setup.model] if setup in traced else []
-    return [other for other in every[: settings["transfer"]] if other != setup]
+    skipped, count = (layout.settings["trace"][key] for key in ("skip_languages", "transfer"))
+    if setup.language in skipped:
+        return []
+    every = [s for s in layout.grid.setups if s.model == setup.model and s.language not in skipped]
+    return [other for other in every[:count] if other != setup]
 
 
 def tracking_table(layout: RunPlan, setup: Setup) -> list[str]:

@@ -38,12 +38,13 @@ def trace_heads(run: TraceFindings) -> Table:
     columns = ["Language", "Model", "Kind of pair", "Heads changed", "Removed (%)", "Random (%)"]
     columns += ["p", "Accuracy intact", "Accuracy changed", "Attend along it"]
     note = "Heads are written layer-head, from 0. Each row is tested alone."
-    if any(k.tracking for s in run.grid.setups for k in run.kinds(s)):
+    kinds = [kind for setup in run.grid.setups for kind in run.kinds(setup)]
+    if any(kind.tracking for kind in kinds):
         note += (
             " “Attend along it” counts the best heads that are also among those that most often "
             "attend along the relation."
         )
-    if any(len(k.controls) < ENOUGH_CONTROLS for s in run.grid.setups for k in run.kinds(s)):
+    if any(len(kind.controls) < ENOUGH_CONTROLS for kind in kinds):
         note += f" With fewer than {ENOUGH_CONTROLS} random sets, p cannot reach {LEVEL}."
     return Table(
         [*columns, "Test pairs", "Left out"],
