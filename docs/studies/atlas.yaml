@@ -28,7 +28,7 @@ languages:
   sv: ud:Swedish-Talbanken
   tr: ud:Turkish-BOUN
   wo: ud:Wolof-WTB
-# Word order and the path would cost more than all the rest, so they are left out.
+# Word order and the path are slow, so they are left out.
 judge: {pairs: 200, order_pairs: 0, row_pairs: 0, attraction_items: 60, nonce_items: 60}
 trace:
   pairs: 100
